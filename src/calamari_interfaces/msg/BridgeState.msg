@@ -1,0 +1,8 @@
+std_msgs/Header header       # Stamp: the arm's measurement. Frame: the base
+geometry_msgs/Pose pose      # Measured, of the hand's TCP
+geometry_msgs/Pose target    # What the controller was told, after all limits
+geometry_msgs/Wrench wrench  # Tared; robot on environment, so pressing down is negative z
+float64[7] joints            # rad
+string mode                  # disabled, holding, streaming, travelling or fault
+string fault_code            # Empty unless the mode is fault
+string fault_message
