@@ -1,0 +1,15 @@
+format: 1
+tool_kind: wiper
+force: 6.0
+goal_limit: 20
+tool: sponge
+scene: wipe
+training_scene: wipe_varied
+instructions:
+  - wipe the dots up
+  - wipe the table
+  - erase the marks
+  - clean up those specks
+  - please scrub the spots off the surface
+  - remove the dirt
+  - wipe

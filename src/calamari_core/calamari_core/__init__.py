@@ -1,0 +1,1 @@
+"""Poses, cameras, surfaces, tool and task files, errors and protocols."""

@@ -1,0 +1,104 @@
+"""What is known of the surface: each cell as it was last seen, and what has touched it since."""
+
+import itertools
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from calamari_core.camera import Frame
+from calamari_core.cell import Workspace
+from calamari_core.contact import ContactPatch
+from calamari_core.grid import SurfaceGrid
+from calamari_core.masks import grow
+from calamari_core.poses import Array, Pose, invert, transform
+from calamari_core.protocols import Prediction, Query
+from calamari_core.surface import bare_pixels, fit_surface
+
+CELL = 0.0025  # m; a 6 mm mark spans two cells.
+LOOK_MARGIN = 0.035  # m; what is not bare this near the robot's silhouette needs another look.
+_ROBOT_MARGIN = 0.02  # m masked around that silhouette, for calibration and timing errors.
+_MAX_REACH = 0.8  # m from the surface's centre, when no workspace bounds it.
+_BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
+_DARK_LEVEL = 16  # Added to 8-bit values, so that noise in the dark is not contrast.
+_UNSEEN_STRIDE = 3
+
+
+class SurfaceMemory:
+    """Top-down rasters (rows, columns) of one episode. The first frame fixes the surface."""
+
+    def __init__(self, frame: Frame, workspace: Workspace | None) -> None:
+        if workspace:
+            surface = fit_surface(frame, workspace.surface_bounds)
+            extent = _work_area(surface, workspace)
+        else:
+            surface = fit_surface(frame)
+            extent = _area_in_view(surface, frame)
+        self.grid = SurfaceGrid.around(surface, extent, CELL)
+        self.color = np.zeros((*self.grid.shape, 3), np.uint8)
+        self.contrast = np.zeros((*self.grid.shape, 3), np.float32)  # log(colour / background)
+        self.visible = np.zeros(self.grid.shape, bool)  # Bare in the latest frame.
+        self.seen = self.visible.copy()  # Bare in any frame.
+        self.covered = self.visible.copy()  # Touched since it was seen, or about to be.
+        self.last_contact: ContactPatch | None = None
+        self._touched = self.visible.copy()
+        self._unseen = ~self.visible
+        self._viewpoint = frame.camera.position
+
+    def update(self, frame: Frame, robot: Sequence[Array], query: Query) -> None:
+        """Take in a frame. `robot` holds the arm and tool as convex bodies (N, 3)."""
+        grid, camera = self.grid, frame.camera
+        bare = bare_pixels(frame, grid.base_from_grid, robot).astype(np.uint8) * 255
+        in_view = grid.rectify(np.full_like(bare, 255), camera) == 255
+        hidden = grid.shadow(robot, camera.position, _ROBOT_MARGIN)
+        self.visible = (grid.rectify(bare, camera) == 255) & ~hidden
+        color = _fill_gaps(grid.rectify(frame.color, camera), self.visible)
+        background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
+        contrast = np.log(
+            (color + np.float32(_DARK_LEVEL)) / (background + np.float32(_DARK_LEVEL))
+        )
+        renewed = self.visible | ~self.seen
+        self.color[renewed] = color[renewed]
+        self.contrast[self.visible] = contrast[self.visible]
+        self.seen |= self.visible
+
+        # The rim of a stroke is unreliable, more so before it is made: marks there still count.
+        touched = ~grow(~grid.mask(query.touched), 1)
+        self._touched = (self._touched | touched) & ~self.visible
+        self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
+        self.last_contact = query.planned[-1] if query.planned else None
+        near_robot = grow(hidden, (LOOK_MARGIN - _ROBOT_MARGIN) / CELL)
+        self._unseen = (self._unseen | touched) & in_view & near_robot & ~self.visible
+        self._viewpoint = camera.position
+
+    def prediction(self, goal: ContactPatch | None) -> Prediction:
+        sparse = np.zeros_like(self._unseen)
+        sparse[::_UNSEEN_STRIDE, ::_UNSEEN_STRIDE] = True
+        unseen = self.grid.to_points(self._unseen & sparse)
+        return Prediction(goal, self.grid.base_from_grid, self._viewpoint, unseen)
+
+
+def _work_area(base_from_surface: Pose, workspace: Workspace) -> Array:
+    """The corners (4, 3) of the workspace's part of the surface."""
+    corners = np.array(list(itertools.product(workspace.surface_x, workspace.surface_y)))
+    origin, normal = base_from_surface[:3, 3], base_from_surface[:3, 2]
+    return np.column_stack([corners, origin[2] - (corners - origin[:2]) @ normal[:2] / normal[2]])
+
+
+def _area_in_view(base_from_surface: Pose, frame: Frame) -> Array:
+    """Points (N, 3) of the bare surface that the camera sees."""
+    stride, camera = 8, frame.camera
+    keep = (bare_pixels(frame, base_from_surface) & (frame.depth > 0))[::stride, ::stride]
+    points = (camera.rays(stride) * frame.depth[::stride, ::stride, None])[keep]
+    local = transform(invert(base_from_surface) @ camera.base_from_camera, points)
+    local = np.vstack([local.clip(-_MAX_REACH, _MAX_REACH), np.zeros(3)])
+    return transform(base_from_surface, local)
+
+
+def _fill_gaps(color: Array, known: Array) -> Array:
+    """Continue the known colours into the gaps, so that a gap's edge is not a mark."""
+    weighted = np.dstack([color * known[..., None], known]).astype(np.float32)
+    nearby = cv2.blur(weighted, (_BACKGROUND_WINDOW, _BACKGROUND_WINDOW))
+    nearby += 1e-3 * weighted.mean(axis=(0, 1))
+    filled = nearby[..., :3] / np.maximum(nearby[..., 3:], 1e-9)
+    return np.where(known[..., None], color, filled.clip(0, 255).astype(np.uint8))

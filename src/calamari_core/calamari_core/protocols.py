@@ -1,0 +1,104 @@
+"""The seams of the stack. Over ROS these are clients of other nodes; in process, the objects.
+
+Every call that waits raises `CalamariError` on a fault or a cancel.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from calamari_core.camera import Frame
+from calamari_core.contact import ContactPatch
+from calamari_core.errors import CalamariError, Code
+from calamari_core.poses import Array, Pose
+
+BRIDGE_PERIOD = 0.01  # s between the bridge's targets for the controller.
+COMMAND_PERIOD = 0.02  # s between the planner's targets for the bridge.
+
+
+class Mode(StrEnum):
+    DISABLED = "disabled"
+    HOLDING = "holding"
+    STREAMING = "streaming"
+    TRAVELLING = "travelling"
+    FAULT = "fault"
+
+
+@dataclass(frozen=True, eq=False)
+class ArmReading:
+    stamp: float  # s, on the arm's clock
+    base_from_tcp: Pose
+    wrench: Array  # (6,) N and N m in base axes; robot on environment, as Franka reports it.
+    joints: Array  # (7,) rad
+
+
+@dataclass(frozen=True, eq=False)
+class ArmState(ArmReading):
+    """A reading with a tared wrench, and what the bridge is doing."""
+
+    base_from_target: Pose
+    mode: Mode
+    fault: CalamariError | None
+
+
+def require_ready(state: ArmState) -> ArmState:
+    """Raise the reason why the bridge would refuse to move, if there is one."""
+    if state.fault:
+        raise CalamariError(state.fault.code, state.fault.message)
+    if state.mode is Mode.DISABLED:
+        raise CalamariError(Code.DISABLED, "The arm is disabled. Call /bridge/enable.")
+    return state
+
+
+class Arm(Protocol):
+    """The arm, behind the bridge's limits. Poses are `base_from_tcp`."""
+
+    def state(self) -> ArmState:
+        """The latest state. Raises if the bridge would refuse to move."""
+
+    def command(self, target: Pose) -> ArmState:
+        """Stream one target, and return the state a command period later."""
+
+    def keep(self) -> None:
+        """End the stream, and keep its last target."""
+
+    def halt(self) -> None:
+        """End the stream, and hold the measured pose."""
+
+    def follow_path(self, poses: Sequence[Pose]) -> None:
+        """Travel through free space in straight lines, stopping at any contact."""
+
+    def tare(self) -> None:
+        """Take the present wrench as zero."""
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    instruction: str
+    episode: str = ""  # Queries with the same name share a memory of the surface.
+    touched: Sequence[ContactPatch] = ()  # Since the episode's last query.
+    planned: Sequence[ContactPatch] = ()  # On the way to the goal in progress.
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    goal: ContactPatch | None  # None: nothing to do in what has been seen.
+    base_from_surface: Pose
+    viewpoint: Array  # (3,) the camera's position
+    unseen: Array  # (N, 3) surface points hidden so far, or touched and not seen since.
+
+
+class FramePolicy(Protocol):
+    def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
+        """The next goal. `robot` holds the arm and tool as convex bodies (N, 3), to mask out."""
+
+
+class GoalPredictor(Protocol):
+    def request(self, query: Query) -> Callable[[], Prediction]:
+        """Start predicting from a fresh frame. Calling the result waits for the answer."""
+
+
+class ContactPlanner(Protocol):
+    def reach(self, goal: ContactPatch, force: float, stay_in_contact: bool) -> list[ContactPatch]:
+        """Slide the tool onto the goal with `force` (N); return the patches it touched."""

@@ -1,0 +1,105 @@
+"""The bare surface, estimated from depth, and which pixels show it."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from calamari_core.camera import Frame, depth_noise
+from calamari_core.cell import inside
+from calamari_core.errors import CalamariError, Code
+from calamari_core.masks import fill_hulls, grow
+from calamari_core.poses import Array, Pose, invert, pose_on_plane, transform
+
+MAX_TILT = np.radians(20)  # Steeper planes are walls, not tables.
+_MIN_POINTS = 100
+_MIN_SUPPORT = 0.15  # Share of the depth points that must lie on the plane.
+_MIN_OBJECT_HEIGHT = 0.007  # m
+_OBJECT_MARGIN = 0.012  # m; colour and depth disagree at an object's edge.
+
+
+def fit_surface(frame: Frame, bounds: Array | None = None) -> Pose:
+    """The table's plane as `base_from_surface`, from the depth within a base-frame box (2, 3)."""
+    camera = frame.camera
+    stride = max(1, camera.width // 128)
+    depth = frame.depth[::stride, ::stride]
+    points = (camera.rays(stride) * depth[..., None])[depth > 0]
+    if bounds is not None:
+        points = points[inside(bounds, transform(camera.base_from_camera, points))]
+    up = camera.base_from_camera[2, :3] if camera.calibrated else None
+    plane, support = _dominant_plane(points, up)
+    if plane is None or support < _MIN_SUPPORT * len(points):
+        raise CalamariError(
+            Code.SURFACE_NOT_FOUND,
+            "The depth image shows no level surface to work on. Aim the camera at the table, "
+            "and check its calibration and the workspace.",
+        )
+    # The floor can fill more of the view than the table that stands on it.
+    above = (1 - points @ plane) / np.linalg.norm(plane) > 0.3
+    higher, higher_support = _dominant_plane(points[above], -plane / np.linalg.norm(plane))
+    if higher is not None and higher_support > 0.2 * support:
+        plane = higher
+    center = points[_near(points, plane[None])[0]].mean(axis=0)
+    origin = transform(camera.base_from_camera, center / (center @ plane))
+    return pose_on_plane(origin, camera.base_from_camera[:3, :3] @ -plane)
+
+
+def _near(points: Array, planes: Array) -> Array:
+    """Which points (N, 3) lie on each plane (M, 3), where a plane is {p: plane . p = 1}."""
+    tolerance = 2 * depth_noise(points[:, 2]) / points[:, 2]
+    return np.asarray(np.abs(planes @ points.T - 1) < tolerance)
+
+
+def _dominant_plane(points: Array, up: Array | None) -> tuple[Array | None, int]:
+    """RANSAC over planes that could be a table, then least squares; and the inlier count."""
+    if len(points) < _MIN_POINTS:
+        return None, 0
+    rng = np.random.default_rng(0)
+    planes = np.linalg.pinv(points[rng.integers(len(points), size=(400, 3))]).sum(axis=-1)
+    normals = -planes / np.linalg.norm(planes, axis=1, keepdims=True)
+    if up is None:
+        # An upright camera sees a table's normal point up the image, or straight at the lens.
+        planes = planes[(normals[:, 1] < 0.25) & (np.abs(normals[:, 0]) < 0.6)]
+    else:
+        planes = planes[normals @ up > np.cos(MAX_TILT)]
+    if not len(planes):
+        return None, 0
+    plane = planes[_near(points[:: 1 + len(points) // 2000], planes).sum(axis=1).argmax()]
+    for _ in range(4):
+        inliers = points[_near(points, plane[None])[0]]
+        # Stereo noise is even in inverse depth, where a plane is linear in the pixel.
+        plane = np.linalg.lstsq(inliers / inliers[:, 2:], 1 / inliers[:, 2], rcond=None)[0]
+    return plane, len(inliers)
+
+
+def bare_pixels(frame: Frame, base_from_surface: Pose, robot: Sequence[Array] = ()) -> Array:
+    """Which pixels (height, width) show the surface itself, well clear of anything on it."""
+    camera = frame.camera
+    stride = max(1, camera.width // 320)
+    depth = frame.depth[::stride, ::stride]
+    surface_from_camera = invert(base_from_surface) @ camera.base_from_camera
+    camera_height = surface_from_camera[2, 3]
+    descent = -(camera.rays(stride) @ surface_from_camera[2, :3])
+    known = depth > 0
+    height: Array = np.where(known, camera_height - descent * depth, 0).astype(np.float32)
+    height = cv2.medianBlur(height, 5)
+
+    # Measure how noisy this camera is, relative to the model, on the table itself.
+    expected = depth_noise(depth) * np.abs(descent) + 1e-6
+    close = known & (np.abs(height) < 3 * expected)
+    if not close.any():
+        return np.zeros_like(frame.depth, bool)
+    noise = 1.48 * np.median(np.abs(height[close]) / expected[close]) * expected
+    off = (known & (np.abs(height) > np.maximum(4.5 * noise, _MIN_OBJECT_HEIGHT))) | (descent <= 0)
+    off = cv2.morphologyEx(off.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+
+    margin = _OBJECT_MARGIN * camera.matrix[0, 0] / stride / np.median(depth[close])
+    silhouette = grow(fill_hulls(off.shape, (camera.project(b) / stride for b in robot)), margin)
+    off[silhouette] = 0
+
+    # A hole in the depth is table, unless it borders an object, whose outline is not known.
+    _, regions = cv2.connectedComponents((grow(off, 2) | ~known).astype(np.uint8))
+    covered = np.isin(regions, np.unique(regions[off > 0]))
+    bare = ~(grow(covered, margin) | silhouette)
+    size = (camera.width, camera.height)
+    return cv2.resize(bare.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0

@@ -1,0 +1,50 @@
+"""Tasks, read from YAML files, and the instructions that start them."""
+
+from pathlib import Path
+from typing import Literal
+
+from calamari_core.errors import CalamariError, Code, bad_input
+from calamari_core.settings import Settings, load_yaml, setting
+from calamari_core.tool import Tool
+
+MIN_FORCE, MAX_FORCE = 3.0, 9.0  # N: above the wrench's drift, and below the bridge's limit.
+MAX_WORDS, MAX_CHARACTERS = 32, 300
+
+
+class Task(Settings):
+    format: Literal[1] = setting(1, "", "Version of this file format.")
+    tool_kind: str = setting(..., "", "The kind of tool that it needs.")
+    force: float = setting(..., "N", "Force to hold on the surface.", ge=MIN_FORCE, le=MAX_FORCE)
+    goal_limit: int = setting(..., "", "Most contact goals for one instruction.", ge=1, le=200)
+    tool: str = setting("sponge", "", "Default tool: a name or a file.")
+    scene: str = setting("wipe", "", "Default scene: a name or a file.")
+    training_scene: str = setting("wipe_varied", "", "Default scene of `collect`.")
+    instructions: tuple[str, ...] = setting(
+        ("wipe the dots up",), "", "The first is the default; `collect` uses all.", min_length=1
+    )
+
+    def require_tool(self, tool: Tool) -> None:
+        if tool.spec.kind != self.tool_kind:
+            raise CalamariError(
+                Code.WRONG_TOOL,
+                f"The task needs a tool of kind `{self.tool_kind}`, but {tool.name} is of kind "
+                f"`{tool.spec.kind}`. Choose another tool.",
+            )
+
+
+def load_task(path: Path) -> Task:
+    return load_yaml(Task, path, "task file")
+
+
+def instruction_words(instruction: str) -> list[str]:
+    """The lower-case words of an instruction. Refuses one that is empty or too long."""
+    spaced = "".join(c if c.isalnum() or c == "'" else " " for c in instruction[:MAX_CHARACTERS])
+    words = [word for word in spaced.lower().split() if word.strip("'")]
+    if len(instruction) > MAX_CHARACTERS or len(words) > MAX_WORDS:
+        raise bad_input(
+            f"The instruction is over the limit of {MAX_WORDS} words or {MAX_CHARACTERS} "
+            "characters. Shorten it."
+        )
+    if not words:
+        raise bad_input('The instruction is empty. Say what to do, such as "wipe the dots up".')
+    return words

@@ -1,0 +1,111 @@
+import codecs
+
+import numpy as np
+import pytest
+import trimesh
+
+from calamari_core.errors import CalamariError, Code
+from calamari_core.task import instruction_words, load_task
+from calamari_core.tool import load_tool
+
+TOOL = """kind: wiper
+head: {length: 0.15, width: 0.07, height: 0.03}
+grasp_offset: [0, 0, 0.028]
+mass: 0.03
+center_of_mass: [0, 0, 0.015]
+"""
+HEAD = TOOL.splitlines()[1]
+
+
+def load(folder, content):
+    path = folder / "mon éponge.yaml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return load_tool(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [("sponge", (7, 15, 3)), ("small_sponge", (4, 12, 3)), ("handled_brush", (7, 15, 6))],
+)
+def test_the_shipped_tools_have_the_papers_sizes(config, name, size):
+    tool = load_tool(config / "tools" / f"{name}.yaml")
+    measured = (tool.face.width, tool.face.length, tool.parts[0][:, 2].max())
+    assert np.multiply(measured, 100) == pytest.approx(size, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TOOL.replace("\n", "\r\n"),
+        codecs.BOM_UTF8 + TOOL.encode(),
+        TOOL.encode("utf-16"),
+        TOOL.replace("mass: 0.03", "mass: 3e-2"),
+        TOOL.replace("mass: 0.03", 'mass: "0.03"'),
+    ],
+)
+def test_a_tool_file_reads_the_same_however_it_was_saved(tmp_path, content):
+    assert load(tmp_path, content).spec == load(tmp_path, TOOL).spec
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (TOOL.replace("mass: 0.03", "mas: 0.03"), "did you mean `mass`"),
+        (TOOL.replace("mass: 0.03", "mass: 0,03"), "not a comma"),
+        (TOOL.replace("0.028]", "0,028]"), "not a comma"),
+        (TOOL.replace("length: 0.15", "length: 0,15"), "not a comma"),
+        (TOOL.replace("0.15", "150"), "the unit is m"),
+        (TOOL.replace("mass: 0.03", "mass: .nan"), "finite"),
+        (TOOL.replace("mass: 0.03", "mass: true"), "number"),
+        (TOOL.replace("0.028", "0.005"), "fingertips"),
+        (TOOL.replace("0.028", "0.28"), "outside the tool"),
+        (TOOL.replace(HEAD, ""), "either `head`"),
+        (TOOL.replace(HEAD, "mesh: gone.stl"), "does not exist"),
+        (TOOL + "mass: 0.5\n", "duplicate key"),
+        (TOOL + "format: 2\n", "`format`"),
+        (TOOL + "color: [1,\n", "line"),
+        (b"\xff\x00\xfe", "not valid YAML"),
+        ("", "holds no settings"),
+        pytest.param("#" * 200_000, "over the limit", id="oversized"),
+    ],
+)
+def test_a_broken_tool_file_is_answered_with_its_cause(tmp_path, content, cause):
+    with pytest.raises(CalamariError, match=cause) as raised:
+        load(tmp_path, content)
+    assert raised.value.code is Code.BAD_INPUT
+
+
+@pytest.mark.parametrize("suffix", ["stl", "obj", "ply", "glb"])
+def test_a_mesh_gives_the_same_face_as_its_dimensions(tmp_path, suffix):
+    trimesh.creation.box((70, 150, 30)).apply_translation((200, 0, -40)).export(
+        tmp_path / f"a.{suffix}"
+    )
+    with pytest.raises(CalamariError, match="mesh_scale"):
+        load(tmp_path, TOOL.replace(HEAD, f"mesh: a.{suffix}"))
+    face = load(tmp_path, TOOL.replace(HEAD, f"mesh: a.{suffix}\nmesh_scale: 1e-3")).face
+    assert (face.length, face.width) == pytest.approx((0.15, 0.07))
+    np.testing.assert_allclose(np.abs(face.corners), [(0.035, 0.075, 0)] * 4, atol=1e-6)
+
+
+def test_a_round_tool_does_not_cover_its_corners(tmp_path):
+    trimesh.creation.cylinder(0.04, 0.03).export(tmp_path / "a.stl")
+    tool = load(tmp_path, TOOL.replace(HEAD, "mesh: a.stl"))
+    assert tool.covers(np.array([(0.038, 0), (0.035, 0.035)])).tolist() == [True, False]
+
+
+def test_a_task_refuses_a_tool_of_another_kind(config, tmp_path):
+    with pytest.raises(CalamariError) as raised:
+        load_task(config / "tasks" / "wipe.yaml").require_tool(
+            load(tmp_path, TOOL.replace("wiper", "saw"))
+        )
+    assert raised.value.code is Code.WRONG_TOOL
+
+
+def test_instructions_ignore_case_and_punctuation():
+    assert instruction_words("  Wipe the DOTS, up!\n") == ["wipe", "the", "dots", "up"]
+
+
+@pytest.mark.parametrize("text", ["", " \t", "?!", "a " * 33, "a" * 301])
+def test_empty_and_oversized_instructions_are_refused(text):
+    with pytest.raises(CalamariError, match=r"empty|limit"):
+        instruction_words(text)

@@ -1,0 +1,1 @@
+"""FR3 kinematics, silhouettes and travel paths."""

@@ -1,0 +1,76 @@
+"""Forward and inverse kinematics of the FR3 holding a tool, and the space that both fill."""
+
+import mujoco
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from calamari_core.poses import Array, Pose, difference, invert, limit_norm, make_pose, transform
+from calamari_core.tool import Tool
+from calamari_motion.model import arm_spec, drop_visuals
+
+READY_JOINTS = np.array([0, -0.4, 0, -2.3, 0, 1.9, np.pi / 4])
+# Holding joints 3 and 5 near zero keeps the arm in one upright plane, where the wrist is strong.
+POSTURE_WEIGHTS = np.array([0, 0, 1, 0, 1, 0, 0])
+MAX_OPENING = 0.08  # m between the fingers
+_JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
+_WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
+
+
+def finger_opening(tool: Tool) -> float:
+    """The width of the part that the fingers hold."""
+    return float(min(np.ptp(tool.parts[-1][:, 1]), MAX_OPENING))
+
+
+class Kinematics:
+    def __init__(self, tool: Tool) -> None:
+        spec = arm_spec(finger_opening(tool))
+        drop_visuals(spec)
+        self._model = model = spec.compile()
+        self._data = mujoco.MjData(model)
+        self._tcp = model.site("tcp").id
+        self._limits = (model.jnt_range + np.array([_JOINT_MARGIN, -_JOINT_MARGIN])).T
+        self._tool_parts = [transform(invert(tool.tool_from_tcp), part) for part in tool.parts]
+        self._hulls: dict[int, Array] = {}
+        for geom in np.flatnonzero(model.geom_type == mujoco.mjtGeom.mjGEOM_MESH):
+            mesh = model.geom_dataid[geom]
+            vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+            self._hulls[int(geom)] = vertices[ConvexHull(vertices).vertices]
+
+    def forward(self, joints: Array) -> Pose:
+        """`base_from_tcp` for joint angles (7,)."""
+        self._data.qpos = joints
+        mujoco.mj_kinematics(self._model, self._data)
+        site = self._data.site(self._tcp)
+        return make_pose(site.xpos, site.xmat.reshape(3, 3))
+
+    def inverse(self, base_from_tcp: Pose, start: Array) -> Array | None:
+        """Joint angles that the arm gets to from `start`; None if a limit or its reach stops it."""
+        joints, jacobian = start.copy(), np.zeros((6, 7))
+        for _ in range(100):
+            shift, turn = difference(self.forward(joints), base_from_tcp)
+            if np.linalg.norm(shift) < 1e-3 and np.linalg.norm(turn) < 5e-3:
+                return joints
+            mujoco.mj_comPos(self._model, self._data)
+            mujoco.mj_jacSite(self._model, self._data, jacobian[:3], jacobian[3:], self._tcp)
+            error = np.concatenate([limit_norm(shift, 0.05), limit_norm(turn, 0.2)])
+            posture = -0.5 * POSTURE_WEIGHTS * joints  # In the null space, as in the controller.
+            error -= jacobian @ posture
+            step = posture + jacobian.T @ np.linalg.solve(
+                jacobian @ jacobian.T + 1e-4 * np.eye(6), error
+            )
+            joints = np.clip(joints + step, *self._limits)
+        return None
+
+    def bodies(self, joints: Array) -> list[Array]:
+        """Links, hand and tool as convex bodies, each (N, 3) in the base frame."""
+        base_from_tcp, data = self.forward(joints), self._data
+        links = [
+            hull @ data.geom_xmat[geom].reshape(3, 3).T + data.geom_xpos[geom]
+            for geom, hull in self._hulls.items()
+        ]
+        return links + [transform(base_from_tcp, part) for part in self._tool_parts]
+
+    def wrist_room(self, joints: Array) -> tuple[float, float]:
+        """How far (rad) a downward tool can still turn about the base's z, each way."""
+        lower, upper = self._limits[:, -1] + (_WRIST_RESERVE, -_WRIST_RESERVE)
+        return float(joints[-1] - upper), float(joints[-1] - lower)

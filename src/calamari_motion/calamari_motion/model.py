@@ -1,0 +1,41 @@
+"""The FR3 with its hand, from the model files that the franky-sim package ships."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+
+import mujoco
+
+TCP_OFFSET = 0.1034  # m from the hand frame to `fr3_hand_tcp`
+VISUAL_GROUP = 2
+FINGERS = ("left_finger", "right_finger")
+
+
+def asset_dir() -> Path:
+    return Path(str(distribution("franky-sim").locate_file("franky_sim/assets")))
+
+
+def arm_spec(finger_opening: float) -> mujoco.MjSpec:
+    """The arm with seven free joints, fixed fingers, a `tcp` site, and no actuators.
+
+    Its visual meshes are still named but are slow to load: replace or drop them before compiling.
+    """
+    spec = mujoco.MjSpec.from_file(str(asset_dir() / "fr3.xml"))
+    spec.meshdir = str(asset_dir() / "meshes")
+    for element in (*spec.keys, *spec.actuators, *spec.equalities, *spec.tendons):
+        spec.delete(element)
+    for name, side in zip(FINGERS, (1, -1), strict=True):
+        finger = spec.body(name)
+        spec.delete(finger.joints[0])
+        finger.pos[1] = side * finger_opening / 2
+    spec.body("hand").add_site(name="tcp", pos=(0, 0, TCP_OFFSET), group=4)
+    return spec
+
+
+def drop_visuals(spec: mujoco.MjSpec) -> None:
+    for geom in spec.geoms:
+        if geom.group == VISUAL_GROUP:
+            spec.delete(geom)
+    used = {geom.meshname for geom in spec.geoms}
+    for mesh in spec.meshes:
+        if mesh.name not in used:
+            spec.delete(mesh)

@@ -1,0 +1,52 @@
+"""Where to put the arm so that the camera sees what it hides."""
+
+import itertools
+
+import numpy as np
+
+from calamari_core.cell import Workspace
+from calamari_core.grid import SurfaceGrid
+from calamari_core.memory import LOOK_MARGIN
+from calamari_core.poses import Array, Pose, planar_pose
+from calamari_core.protocols import ArmState, Prediction
+from calamari_motion.kinematics import Kinematics
+
+_STEPS = np.arange(-0.42, 0.43, 0.07)
+_SHIFTS = np.array(sorted(itertools.product(_STEPS, _STEPS, (0, 0.07, 0.14)), key=np.linalg.norm))
+_SLACK = 0.015  # m; the arm stops a little short, and its elbow may differ from the plan.
+_MIN_RADIUS = 0.33  # m from the base's axis; nearer, the hand meets the shoulder.
+
+
+def pose_to_look_from(
+    start: Pose, state: ArmState, view: Prediction, kinematics: Kinematics, workspace: Workspace
+) -> Pose | None:
+    """The TCP pose nearest to `start` that uncovers the most of `view.unseen`.
+
+    None if no pose helps.
+    """
+    if not len(view.unseen):
+        return None
+    grid = SurfaceGrid.around(view.base_from_surface, view.unseen, cell=0.005)
+
+    def hidden(joints: Array) -> int:
+        shadow = grid.shadow(kinematics.bodies(joints), view.viewpoint, LOOK_MARGIN + _SLACK)
+        return int(grid.sample(shadow, view.unseen).sum())
+
+    best, fewest = None, hidden(state.joints)
+    for shift in _SHIFTS:
+        if fewest == 0:
+            break
+        pose = planar_pose(*shift) @ start
+        if not workspace.contains(pose[:3, 3]) or _closest_to_base(start, pose) < _MIN_RADIUS:
+            continue
+        joints = kinematics.inverse(pose, state.joints)
+        # A longer trip has to earn its time.
+        if joints is not None and (count := hidden(joints)) < 0.8 * fewest:
+            best, fewest = pose, count
+    return best
+
+
+def _closest_to_base(start: Pose, end: Pose) -> float:
+    """How near the straight line comes to the base's axis, once it has left the start."""
+    line = np.linspace(start[:2, 3], end[:2, 3], 5)[2:]
+    return float(np.linalg.norm(line, axis=1).min())
