@@ -1,0 +1,1 @@
+"""Message conversion, transforms, QoS, parameters, the node list and its supervisor."""

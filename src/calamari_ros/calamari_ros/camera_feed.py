@@ -1,0 +1,86 @@
+"""Frames from realsense2_camera's topics, placed in the base frame by /tf_static."""
+
+from collections import deque
+
+import numpy as np
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image
+from tf2_msgs.msg import TFMessage
+
+from calamari_core import names
+from calamari_core.camera import Camera, Frame, make_frame
+from calamari_core.poses import Pose, invert
+from calamari_ros import qos
+from calamari_ros.convert import from_transform, stamp_of
+from calamari_ros.images import from_image
+
+_SAME_MOMENT = 0.04  # s between a colour image and its depth
+
+
+class StaticTransforms:
+    """A small stand-in for tf2_ros, which ROS 2 from wheels lacks."""
+
+    def __init__(self, node: Node) -> None:
+        self._parents: dict[str, tuple[str, Pose]] = {}
+        node.create_subscription(TFMessage, names.TF_STATIC, self._store, qos.LATCHED)
+
+    def _store(self, message: TFMessage) -> None:
+        for link in message.transforms:
+            self._parents[link.child_frame_id] = (link.header.frame_id, from_transform(link))
+
+    def lookup(self, target: str, source: str) -> Pose | None:
+        """`target_from_source`, or None if no chain joins them."""
+        (root, root_from_target), (other, root_from_source) = map(self._to_root, (target, source))
+        return invert(root_from_target) @ root_from_source if root == other else None
+
+    def _to_root(self, frame: str) -> tuple[str, Pose]:
+        pose, unused = np.eye(4), dict(self._parents)
+        while frame in unused:
+            frame, parent_from_frame = unused.pop(frame)
+            pose = parent_from_frame @ pose
+        return frame, pose
+
+
+class CameraFeed:
+    def __init__(self, node: Node) -> None:
+        self._transforms = StaticTransforms(node)
+        self._colors: deque[Image] = deque(maxlen=3)
+        self._depths: deque[Image] = deque(maxlen=3)
+        self._infos: deque[CameraInfo] = deque(maxlen=1)
+        for kind, topic, store in (
+            (Image, names.COLOR, self._colors),
+            (Image, names.DEPTH, self._depths),
+            (CameraInfo, names.CAMERA_INFO, self._infos),
+        ):
+            node.create_subscription(kind, topic, lambda m, s=store: s.append(m), qos.LATEST)
+
+    def missing(self, since: float) -> str | None:
+        """What is still needed for a frame taken at `since` or later; None if nothing is."""
+        if not self._infos:
+            return names.CAMERA_INFO
+        for topic, images in ((names.COLOR, self._colors), (names.DEPTH, self._depths)):
+            if not images or stamp_of(images[-1].header) < since:
+                return topic
+        optical = self._infos[0].header.frame_id
+        if self._transforms.lookup(names.BASE_FRAME, optical) is None:
+            return f"{names.TF_STATIC} (from `{names.BASE_FRAME}` to `{optical}`)"
+        pair = self._pair()
+        fresh = pair and stamp_of(pair[0].header) >= since
+        return None if fresh else f"{names.DEPTH} (in step with colour)"
+
+    def latest(self) -> tuple[float, Frame]:
+        """The newest frame and its stamp. Call it once nothing is `missing`."""
+        pair, info = self._pair(), self._infos[0]
+        pose = self._transforms.lookup(names.BASE_FRAME, info.header.frame_id)
+        assert pair
+        assert pose is not None
+        camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose)
+        frame = make_frame(from_image(pair[0]), from_image(pair[1]), camera, np.array(info.d))
+        return stamp_of(pair[0].header), frame
+
+    def _pair(self) -> tuple[Image, Image] | None:
+        for color in reversed(self._colors):
+            for depth in reversed(self._depths):
+                if abs(stamp_of(color.header) - stamp_of(depth.header)) < _SAME_MOMENT:
+                    return color, depth
+        return None

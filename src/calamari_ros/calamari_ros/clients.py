@@ -1,0 +1,68 @@
+"""Action and service clients that wait by spinning, and notice a server that is gone."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.action import ActionClient
+
+from calamari_core.errors import CalamariError, Code
+from calamari_ros.node import SILENCE_TIMEOUT, START_TIMEOUT, StackNode, silent
+
+_CANCEL_TIMEOUT = 2.0  # s
+
+
+def raise_on_failure(reply: Any) -> Any:
+    if reply.code not in (Code.SUCCEEDED, Code.NOTHING_TO_DO):
+        raise CalamariError(Code(reply.code), reply.message)
+    return reply
+
+
+class ServiceCaller:
+    def __init__(self, node: StackNode, kind: Any, name: str) -> None:
+        self._node, self._name = node, name
+        self._client = node.create_client(kind, name)
+
+    def wait_until_ready(self) -> None:
+        self._node.wait_for(self._client.service_is_ready, START_TIMEOUT, self._name)
+
+    def start(self, request: Any) -> Callable[[], Any]:
+        """Send a request. Calling the result waits for the response."""
+        self._node.wait_for(self._client.service_is_ready, SILENCE_TIMEOUT, self._name)
+        future = self._client.call_async(request)
+
+        def response() -> Any:
+            self._node.wait_for(future.done, 2 * SILENCE_TIMEOUT, self._name)
+            return future.result()
+
+        return response
+
+
+class GoalCaller:
+    def __init__(self, node: StackNode, kind: Any, name: str) -> None:
+        self._node, self._name = node, name
+        self._client = ActionClient(node, kind, name)
+
+    def is_ready(self) -> bool:
+        return bool(self._client.server_is_ready())
+
+    def wait_until_ready(self, timeout: float = START_TIMEOUT) -> None:
+        self._node.wait_for(self.is_ready, timeout, self._name)
+
+    def call(self, goal: Any, on_feedback: Callable[[Any], None] = lambda _: None) -> Any:
+        """The goal's result. If the wait is interrupted, the goal is cancelled first."""
+        node = self._node
+        self.wait_until_ready(SILENCE_TIMEOUT)
+        sent = self._client.send_goal_async(goal, lambda update: on_feedback(update.feedback))
+        if not node.spin_until(sent.done, SILENCE_TIMEOUT):
+            raise silent(self._name)
+        outcome = sent.result().get_result_async()
+        try:
+            node.wait_for(lambda: outcome.done() or not self.is_ready(), math.inf, "")
+        except BaseException:
+            sent.result().cancel_goal_async()
+            node.spin_until(outcome.done, _CANCEL_TIMEOUT)
+            raise
+        if not outcome.done():
+            raise silent(self._name)
+        return outcome.result().result

@@ -1,0 +1,20 @@
+"""Calamari's own ROS names. The drivers' are in `calamari_core.names`."""
+
+EXECUTE_INSTRUCTION = "/execute_instruction"
+REACH_CONTACT = "/reach_contact"
+PREDICT_CONTACT_GOAL = "/predict_contact_goal"
+
+BRIDGE_TARGET = "/bridge/target"
+BRIDGE_STATE = "/bridge/state"
+BRIDGE_WRENCH = "/bridge/wrench"
+FOLLOW_PATH = "/bridge/follow_path"
+ENABLE = "/bridge/enable"
+STOP = "/bridge/stop"
+RECOVER = "/bridge/recover"
+TARE = "/bridge/tare"
+
+HEATMAP = "/perception/heatmap"
+GOAL_MASK = "/perception/goal_mask"
+PLAN_MARKERS = "/planner/markers"
+TOOL_MARKERS = "/planner/tool"
+SCORE = "/simulator/score"

@@ -1,0 +1,77 @@
+"""The `Arm` protocol, as a client of the bridge node."""
+
+import time
+from collections.abc import Sequence
+
+from std_srvs.srv import Trigger
+
+from calamari_core.errors import CalamariError, Code
+from calamari_core.poses import Pose
+from calamari_core.protocols import ArmState, Mode, require_ready
+from calamari_interfaces.action import FollowPath
+from calamari_interfaces.msg import BridgeState, BridgeTarget
+from calamari_ros import names, qos
+from calamari_ros.clients import GoalCaller, ServiceCaller, raise_on_failure
+from calamari_ros.convert import from_state, stamp_of, to_pose
+from calamari_ros.node import SILENCE_TIMEOUT, START_TIMEOUT, StackNode, silent
+
+
+class RemoteArm:
+    def __init__(self, node: StackNode) -> None:
+        self._node = node
+        self.latest = BridgeState()
+        self._heard_at: float | None = None
+        node.create_subscription(BridgeState, names.BRIDGE_STATE, self._store, qos.LATEST)
+        self._targets = node.create_publisher(BridgeTarget, names.BRIDGE_TARGET, qos.QUEUED)
+        self._paths = GoalCaller(node, FollowPath, names.FOLLOW_PATH)
+        self._tare = ServiceCaller(node, Trigger, names.TARE)
+
+    def wait_until_ready(self) -> None:
+        self._node.wait_for(lambda: self._heard_at, START_TIMEOUT, names.BRIDGE_STATE)
+
+    def check(self) -> None:
+        """Raise if the bridge has faulted or gone silent. A guard for long waits."""
+        if self._heard_at is None or time.monotonic() - self._heard_at > SILENCE_TIMEOUT:
+            raise silent(names.BRIDGE_STATE)
+        if self.latest.fault_code:
+            require_ready(from_state(self.latest))
+
+    def state(self) -> ArmState:
+        """Waits for the next state, so that it shows the effect of the call before."""
+        before = stamp_of(self.latest.header), self.latest.mode
+        self._node.wait_for(
+            lambda: (
+                (stamp_of(self.latest.header), self.latest.mode) != before or self.latest.fault_code
+            ),
+            SILENCE_TIMEOUT,
+            names.BRIDGE_STATE,
+        )
+        return require_ready(from_state(self.latest))
+
+    def command(self, target: Pose) -> ArmState:
+        self._targets.publish(BridgeTarget(header=self.latest.header, pose=to_pose(target)))
+        return self.state()
+
+    def keep(self) -> None:
+        self._end_stream(BridgeTarget.KEEP)
+
+    def halt(self) -> None:
+        self._end_stream(BridgeTarget.HALT)
+
+    def follow_path(self, poses: Sequence[Pose]) -> None:
+        with self._node.guarded_by(self.check):
+            raise_on_failure(self._paths.call(FollowPath.Goal(poses=[to_pose(p) for p in poses])))
+
+    def tare(self) -> None:
+        response = self._tare.start(Trigger.Request())()
+        if not response.success:
+            raise CalamariError(Code.NOT_READY, response.message)
+        self.state()
+
+    def _store(self, message: BridgeState) -> None:
+        self.latest, self._heard_at = message, time.monotonic()
+
+    def _end_stream(self, kind: int) -> None:
+        self._targets.publish(BridgeTarget(header=self.latest.header, kind=kind))
+        # A path that is sent next must not overtake this message.
+        self._node.spin_until(lambda: self.latest.mode != Mode.STREAMING, 1.0)

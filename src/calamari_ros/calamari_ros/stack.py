@@ -1,0 +1,36 @@
+"""The nodes of the stack. The launch files and the supervisor both start exactly these."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from calamari_ros.network import loopback_environment
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    package: str
+    name: str  # Of the node, and of its executable.
+    parameters: dict[str, Any]
+    all_cores: bool = False
+
+    @property
+    def environment(self) -> dict[str, str]:
+        # Spinning thread pools would starve the control loops on a small machine.
+        threads = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1"}
+        if not self.all_cores:
+            threads["OMP_NUM_THREADS"] = "1"
+        return loopback_environment() | threads
+
+
+def simulated_stack(
+    task: Path, tool: Path, scene: Path, seed: int, weights: Path
+) -> list[NodeSpec]:
+    held = {"tool": str(tool)}
+    return [
+        NodeSpec("calamari_perception", "perception", held | {"weights": str(weights)}, True),
+        NodeSpec("calamari_mppi", "planner", held),
+        NodeSpec("calamari_sim", "simulator", {**held, "scene": str(scene), "seed": seed}),
+        NodeSpec("calamari_franka", "bridge", {"start_enabled": True, "lockstep": True}),
+        NodeSpec("calamari_tasks", "executive", held | {"task": str(task)}),
+    ]

@@ -1,0 +1,58 @@
+import struct
+
+import numpy as np
+import pytest
+from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Header
+
+from calamari_core.errors import CalamariError
+from calamari_core.names import JOINTS
+from calamari_core.poses import planar_pose
+from calamari_ros import convert
+from calamari_ros.images import from_image, to_cloud
+
+
+@pytest.mark.parametrize(
+    ("encoding", "pixel", "big_endian", "expected"),
+    [
+        ("rgb8", bytes([1, 2, 3]), 0, [1, 2, 3]),
+        ("bgr8", bytes([3, 2, 1]), 0, [1, 2, 3]),
+        ("bgra8", bytes([3, 2, 1, 255]), 0, [1, 2, 3]),
+        ("mono8", bytes([7]), 0, [7, 7, 7]),
+        ("16UC1", struct.pack("<H", 750), 0, 750),
+        ("16UC1", struct.pack(">H", 750), 1, 750),
+        ("32FC1", struct.pack("<f", 0.75), 0, 0.75),
+    ],
+)
+def test_images_decode_with_padded_rows(encoding, pixel, big_endian, expected):
+    row = 2 * pixel + b"\xee" * 4
+    image = Image(
+        height=3, width=2, encoding=encoding, is_bigendian=big_endian, step=len(row), data=3 * row
+    )
+    assert from_image(image).tolist() == [[expected] * 2] * 3
+
+
+def test_an_unknown_encoding_is_named():
+    with pytest.raises(CalamariError, match="yuv422"):
+        from_image(Image(encoding="yuv422"))
+
+
+def test_the_cloud_packs_points_and_colours_as_rviz_reads_them(table_frame):
+    frame = table_frame()
+    cloud = to_cloud(Header(), frame, stride=80)
+    x, y, z, rgb = struct.unpack_from("<fffI", cloud.data, (3 * 8 + 4) * cloud.point_step)
+    assert (x, y, z) == pytest.approx((0, 0, frame.depth[240, 320]), abs=1e-6)
+    assert rgb == 0xBEAA8C
+
+
+def test_a_quarter_turn_has_the_ros_quaternion():
+    turn = convert.to_pose(planar_pose(1, 2, 3, np.pi / 2)).orientation
+    assert (turn.x, turn.y, turn.z, turn.w) == pytest.approx((0, 0, 0.5**0.5, 0.5**0.5))
+
+
+def test_joints_are_read_by_name():
+    shuffled = JointState(
+        name=["finger", *JOINTS[::-1]], position=[9.0, *map(float, range(7, 0, -1))]
+    )
+    assert convert.from_joint_state(shuffled).tolist() == [1, 2, 3, 4, 5, 6, 7]
+    assert convert.from_joint_state(JointState(name=["finger"], position=[0.0])) is None
