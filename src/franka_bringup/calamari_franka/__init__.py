@@ -1,0 +1,1 @@
+"""The impedance bridge and its safety limits."""

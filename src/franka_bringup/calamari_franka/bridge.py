@@ -1,0 +1,196 @@
+"""The only source of targets for the arm: a state machine that each reading ticks."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from calamari_core.errors import CalamariError, Code
+from calamari_core.poses import Array, Pose, difference, is_rigid
+from calamari_core.protocols import BRIDGE_PERIOD, ArmReading, ArmState, Mode, require_ready
+from calamari_franka.limits import TargetLimiter
+from calamari_franka.settings import BridgeSettings
+
+MAX_PATH_POSES = 1000
+_MAX_BIAS = 5.0  # N; a larger reading is contact or an undeclared load, and must not be tared away.
+_LIFT_ALLOWANCE = 3.0  # N that a path may add to the force it starts with, as in lifting off.
+_TARE_READINGS = 20
+_SETTLE_TIME = 0.3  # s that the arm gets to catch up at the end of a path.
+_NEAR_ENOUGH = 0.006  # m, or 0.06 rad; joint friction can hold the tethered target this far off.
+_STALL_TIME = 3.0  # s without progress, after which a path is blocked.
+
+
+class Bridge:
+    """Not thread-safe. All times are stamps of the arm's readings."""
+
+    def __init__(self, settings: BridgeSettings, first: ArmReading) -> None:
+        self._settings = settings
+        self._limiter = TargetLimiter(settings.limits, settings.workspace, settings.impedance)
+        self._idle_mode = Mode.HOLDING if settings.start_enabled else Mode.DISABLED
+        self._mode = self._idle_mode
+        self._fault: CalamariError | None = None
+        self._reading = first
+        self._target = first.base_from_tcp
+        self._wanted = first.base_from_tcp
+        self._commanded_at = self._progressed_at = first.stamp
+        self._nearest, self._start_force = math.inf, 0.0
+        self._path: deque[Pose] = deque()
+        self._wrenches = deque([first.wrench], maxlen=_TARE_READINGS)
+        self._bias: Array = np.zeros(6)
+        self.arrived = False  # Whether the last path ran to its end.
+
+    @property
+    def state(self) -> ArmState:
+        reading = self._reading
+        measured = (reading.stamp, reading.base_from_tcp, reading.wrench - self._bias)
+        return ArmState(*measured, reading.joints, self._target, self._mode, self._fault)
+
+    @property
+    def poses_left(self) -> int:
+        return len(self._path)
+
+    @property
+    def moving(self) -> bool:
+        return self._mode in (Mode.STREAMING, Mode.TRAVELLING)
+
+    @property
+    def _force(self) -> float:
+        return float(np.linalg.norm((self._reading.wrench - self._bias)[:3]))
+
+    @property
+    def stamp(self) -> float:
+        return self._reading.stamp
+
+    def command_age(self, stamp: float) -> float:
+        """How old (s) the newest streamed target is at `stamp`; zero if there is no stream."""
+        return stamp - self._commanded_at if self._mode is Mode.STREAMING else 0.0
+
+    def update(self, reading: ArmReading) -> Pose:
+        """Take in a reading, and return the target for the controller."""
+        if not is_usable(reading):
+            self.trip(Code.ARM_STATE_LOST, "The arm reported a non-finite state. Check its driver.")
+            return self._target
+        elapsed = reading.stamp - self._reading.stamp
+        self._reading = reading
+        self._wrenches.append(reading.wrench)
+        if self.moving:
+            self._check_motion(elapsed)
+        # A late reading must not buy a long step.
+        duration = min(elapsed, 2 * BRIDGE_PERIOD)
+        limits = self._settings.limits
+        if self._mode is Mode.STREAMING:
+            self._target = self._limiter.advance(self._target, self._wanted, limits.speed, duration)
+        elif self._mode is Mode.TRAVELLING:
+            self._travel(min(limits.travel_speed, limits.speed), duration)
+        self._target = self._limiter.tether(self._target, reading.base_from_tcp)
+        return self._target
+
+    def command(self, target: Pose, stamp: float) -> None:
+        """Stream a target that was computed from the state at `stamp`."""
+        if self._mode in (Mode.FAULT, Mode.DISABLED):
+            return
+        if self._mode is Mode.TRAVELLING:
+            self.trip(Code.INVALID_COMMAND, "A target arrived during a path. Use one at a time.")
+        elif not is_rigid(target):
+            self.trip(Code.INVALID_COMMAND, "A target was not a finite pose. Check its sender.")
+        else:
+            self._mode, self._wanted = Mode.STREAMING, target
+            self._commanded_at = min(stamp, self._reading.stamp)
+
+    def keep(self) -> None:
+        if self._mode is Mode.STREAMING:
+            self._mode = Mode.HOLDING
+
+    def halt(self) -> None:
+        """Hold the measured pose. It is latched once: following it would let a load sink."""
+        self._target = self._reading.base_from_tcp
+        self._path.clear()
+        if self.moving:
+            self._mode = Mode.HOLDING
+
+    def follow_path(self, poses: Sequence[Pose]) -> None:
+        require_ready(self.state)
+        if self.moving:
+            raise CalamariError(Code.BUSY, "The arm is moving. Wait, or cancel that motion.")
+        if not 0 < len(poses) <= MAX_PATH_POSES or not all(map(is_rigid, poses)):
+            raise CalamariError(Code.BAD_INPUT, f"Give a path 1 to {MAX_PATH_POSES} finite poses.")
+        for pose in poses:
+            if not self._settings.workspace.contains(pose[:3, 3]):
+                raise CalamariError(
+                    Code.UNREACHABLE,
+                    f"The path leaves the workspace at {pose[:3, 3].round(3).tolist()} m. "
+                    "Choose a nearer goal, or widen the workspace.",
+                )
+        self._mode, self._path, self.arrived = Mode.TRAVELLING, deque(poses), False
+        self._nearest, self._start_force = math.inf, self._force
+
+    def tare(self) -> None:
+        if self.moving:
+            raise CalamariError(Code.BUSY, "The arm is moving. Tare it when it hangs still.")
+        bias = np.mean(self._wrenches, axis=0)
+        if (force := np.linalg.norm(bias[:3])) > _MAX_BIAS:
+            raise CalamariError(
+                Code.NOT_READY,
+                f"The arm feels {force:.1f} N where it should hang free. Clear what touches it, "
+                "or correct the payload.",
+            )
+        self._bias = bias
+
+    def trip(self, code: Code, cause: str) -> None:
+        """Halt, and refuse all motion until `recover`. The first cause is the one reported."""
+        if self._mode is not Mode.FAULT:
+            self.halt()
+            self._mode = Mode.FAULT
+            self._fault = CalamariError(code, f"{cause} Then call /bridge/recover.")
+
+    def recover(self) -> None:
+        if self._mode is Mode.FAULT:
+            self.halt()
+            self._mode, self._fault = self._idle_mode, None
+
+    def enable(self) -> None:
+        if self._mode is Mode.DISABLED:
+            self.halt()
+            self._mode = Mode.HOLDING
+        require_ready(self.state)
+
+    def _check_motion(self, elapsed: float) -> None:
+        limits = self._settings.limits
+        force = self._force
+        limit = limits.force
+        if self._mode is Mode.TRAVELLING:
+            limit = min(limit, max(limits.travel_force, self._start_force + _LIFT_ALLOWANCE))
+        if force > limit:
+            self.trip(
+                Code.FORCE_LIMIT,
+                f"The arm met {force:.1f} N, over its limit of {limit:g} N. Clear the obstacle.",
+            )
+        elif elapsed < 0:
+            self.trip(Code.ARM_STATE_LOST, "The arm's clock ran backwards. Check the time source.")
+        elif not self.command_age(self.stamp) <= limits.command_timeout:  # Also if it is NaN.
+            self.trip(
+                Code.STALE_COMMAND,
+                f"The newest target is over {limits.command_timeout:g} s old. Check the planner.",
+            )
+
+    def _travel(self, speed: float, duration: float) -> None:
+        self._target = self._limiter.advance(self._target, self._path[0], speed, duration)
+        shift, turn = difference(self._target, self._path[0])
+        remaining = float(np.linalg.norm(shift) + 0.1 * np.linalg.norm(turn))
+        if remaining < self._nearest - 0.001:
+            self._nearest, self._progressed_at = remaining, self._reading.stamp
+        waited = self._reading.stamp - self._progressed_at
+        passed = remaining < 1e-6 and len(self._path) > 1
+        if passed or (remaining < _NEAR_ENOUGH and waited > _SETTLE_TIME):
+            self._path.popleft()
+            self._nearest, self._start_force = math.inf, 0.0
+            self.arrived = not self._path
+            self._mode = Mode.HOLDING if self.arrived else Mode.TRAVELLING
+        elif waited > _STALL_TIME:
+            self.trip(Code.BLOCKED, "The arm cannot follow the path. Check its reach.")
+
+
+def is_usable(reading: ArmReading) -> bool:
+    values = np.concatenate([[reading.stamp], reading.wrench, reading.joints])
+    return bool(np.isfinite(values).all()) and is_rigid(reading.base_from_tcp)

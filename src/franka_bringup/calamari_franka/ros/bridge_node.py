@@ -1,0 +1,162 @@
+"""The bridge node: the only process that commands the arm."""
+
+import math
+import time
+
+import numpy as np
+from geometry_msgs.msg import WrenchStamped
+
+from calamari_core.errors import CalamariError, Code
+from calamari_core.names import ARM_POSE, BASE_FRAME, TCP_FRAME
+from calamari_core.protocols import BRIDGE_PERIOD, COMMAND_PERIOD, Mode, require_ready
+from calamari_franka.bridge import Bridge, is_usable
+from calamari_franka.ros.crisp_driver import CrispDriver
+from calamari_franka.settings import BridgeNodeSettings
+from calamari_interfaces.action import FollowPath
+from calamari_interfaces.msg import BridgeState, BridgeTarget
+from calamari_ros import convert, names, qos
+from calamari_ros.node import StackNode, run_node, silent
+from calamari_ros.parameters import declare_settings
+from calamari_ros.servers import GoalServer, serve_trigger
+
+_LOCKSTEP_PATIENCE = 5.0  # s of wall time that a simulated arm waits for a slow node.
+_DISCOVERY_TIME = 1.0  # s in which another arm or bridge would have shown itself.
+_JITTER = 0.001  # s
+
+
+class BridgeNode(StackNode):
+    def __init__(self) -> None:
+        super().__init__("bridge")
+        self._settings = settings = declare_settings(self, BridgeNodeSettings)
+        self._patience = _LOCKSTEP_PATIENCE if settings.lockstep else settings.state_timeout
+        self._core: Bridge | None = None
+        self._started_at = self._ticked_at = self._answered_at = time.monotonic()
+        self._published_stamp = -math.inf
+        self._withheld: float | None = None
+        self._alone = False
+        self._driver = CrispDriver(self, self._on_stamp)
+        self._states = self.create_publisher(BridgeState, names.BRIDGE_STATE, qos.LATEST)
+        self._wrenches = self.create_publisher(WrenchStamped, names.BRIDGE_WRENCH, qos.LATEST)
+        self.create_subscription(BridgeTarget, names.BRIDGE_TARGET, self._on_target, qos.QUEUED)
+        self._paths = GoalServer(self, FollowPath, names.FOLLOW_PATH, self._follow_path)
+        serve_trigger(self, names.STOP, self._stop)
+        serve_trigger(self, names.RECOVER, lambda: self._bridge.recover())
+        serve_trigger(self, names.ENABLE, lambda: self._bridge.enable())
+        serve_trigger(self, names.TARE, lambda: self._bridge.tare())
+        self.create_timer(min(self._patience / 4, 0.25), self._watch_arm)
+        self.create_timer(0.25, self._watch_graph)
+        self.publish_health(self._health)
+
+    @property
+    def _bridge(self) -> Bridge:
+        if self._core is None:
+            raise silent(ARM_POSE)
+        return self._core
+
+    def run(self) -> None:
+        super().run()
+        if self._core and self._alone:  # CRISP would keep pressing with the last target.
+            self._core.halt()
+            self._publish()
+
+    def _on_stamp(self, stamp: float) -> None:
+        if not self._alone:
+            return
+        core = self._core
+        if core and 0 <= stamp - core.stamp < BRIDGE_PERIOD - _JITTER:
+            # A real arm reports faster than we tick; a simulator repeats what went unanswered.
+            if self._settings.lockstep and time.monotonic() - self._answered_at > 0.04:
+                self._publish()
+            return
+        # Withholding the target pauses the simulator, so a slow planner is not a stale one.
+        late = core and core.command_age(stamp) > 2 * COMMAND_PERIOD + _JITTER
+        if self._settings.lockstep and late and self._waited() < self._patience / 2:
+            self._withheld = stamp
+            return
+        self._withheld = None
+        reading = self._driver.reading()
+        if reading is None or (core is None and not is_usable(reading)):
+            return
+        self._core = core or Bridge(self._settings, reading)
+        self._core.update(reading)
+        self._ticked_at = time.monotonic()
+        self._publish(throttle=True)
+
+    def _waited(self) -> float:
+        return time.monotonic() - self._ticked_at
+
+    def _on_target(self, message: BridgeTarget) -> None:
+        if not (core := self._core):
+            return
+        if message.kind == BridgeTarget.KEEP:
+            core.keep()
+        elif message.kind != BridgeTarget.MOVE:
+            core.halt()
+        elif message.header.frame_id not in ("", BASE_FRAME):
+            core.trip(Code.INVALID_COMMAND, f"A target was not in the `{BASE_FRAME}` frame.")
+        else:
+            core.command(convert.from_pose(message.pose), convert.stamp_of(message.header))
+        if self._withheld is not None:
+            self._on_stamp(self._withheld)
+
+    def _follow_path(self, goal: FollowPath.Goal, _: FollowPath.Result) -> None:
+        bridge = self._bridge
+        bridge.follow_path([convert.from_pose(pose) for pose in goal.poses])
+        try:
+            while left := bridge.poses_left:
+                self._paths.publish_feedback(poses_left=left)
+                self.wait_for(lambda: bridge.poses_left != left, math.inf, ARM_POSE)
+        except BaseException:
+            bridge.halt()
+            raise
+        require_ready(bridge.state)
+        if not bridge.arrived:
+            raise CalamariError(Code.STOPPED, "Another client halted the path. Send it again.")
+
+    def _stop(self) -> None:
+        self._bridge.trip(Code.STOPPED, f"{names.STOP} was called. Make sure that all is safe.")
+        self._publish()
+
+    def _watch_arm(self) -> None:
+        if self._core and self._core.moving and self._waited() > self._patience:
+            self._core.trip(Code.ARM_STATE_LOST, f"{ARM_POSE} went silent. Check the arm's driver.")
+            self._publish()
+
+    def _watch_graph(self) -> None:
+        shared = self._driver.shared_topic()
+        self._alone = not shared and time.monotonic() - self._started_at > _DISCOVERY_TIME
+        if self._alone:
+            self._driver.clear_wrench()
+        elif shared and self._core:
+            self._core.trip(Code.NOT_READY, f"{shared} has two publishers. Stop the other one.")
+            self._publish()
+
+    def _health(self) -> tuple[bool, str]:
+        if shared := self._driver.shared_topic():
+            problem = f"{shared} has two publishers. Stop the other one, or change ROS_DOMAIN_ID."
+            self.get_logger().error(problem, throttle_duration_sec=30)
+            return False, problem
+        if self._core is None or self._waited() > self._patience:
+            return False, silent(ARM_POSE).message
+        state = self._core.state
+        return state.mode is not Mode.FAULT, str(state.fault or state.mode)
+
+    def _publish(self, throttle: bool = False) -> None:
+        state = self._bridge.state
+        if self._alone:
+            self._driver.send(state.stamp, state.base_from_target)
+        self._answered_at = time.monotonic()
+        if throttle and 0 <= state.stamp - self._published_stamp < COMMAND_PERIOD - _JITTER:
+            return
+        self._published_stamp = state.stamp
+        self._states.publish(convert.to_state(state))
+        if self._wrenches.get_subscription_count():
+            in_tcp_axes = np.ravel(state.wrench.reshape(2, 3) @ state.base_from_tcp[:3, :3])
+            header = convert.to_header(state.stamp, TCP_FRAME)
+            self._wrenches.publish(
+                WrenchStamped(header=header, wrench=convert.to_wrench(in_tcp_axes))
+            )
+
+
+def main() -> None:
+    run_node(BridgeNode)

@@ -1,0 +1,182 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+
+from calamari_core.errors import CalamariError, Code
+from calamari_core.poses import make_pose, planar_pose
+from calamari_core.protocols import ArmReading, Mode
+from calamari_franka.bridge import Bridge
+from calamari_franka.settings import BridgeSettings
+
+START, AWAY = planar_pose(0.78, 0, 0.2), planar_pose(0.5, 0, 0.2)
+
+
+class Rig:
+    """A bridge, and an arm that closes a share of the gap to its target each tick."""
+
+    def __init__(self, start=START, start_enabled=True):
+        self.now, self.pose, self.force = 0.0, start.copy(), 0.0
+        self.bridge = Bridge(BridgeSettings(start_enabled=start_enabled), self.reading())
+
+    def reading(self):
+        return ArmReading(
+            self.now, self.pose.copy(), np.array([0, 0, -self.force, 0, 0, 0]), np.zeros(7)
+        )
+
+    def tick(self, count=1, follow=0.5, command=None, period=0.01):
+        for _ in range(count):
+            if command is not None:
+                self.bridge.command(command, self.now)
+            self.now += period
+            target = self.bridge.update(self.reading())
+            self.pose[:3, 3] += follow * (target - self.pose)[:3, 3]
+            if follow:
+                self.pose[:3, :3] = target[:3, :3]
+        return target
+
+    @property
+    def fault(self):
+        return self.bridge.state.fault and self.bridge.state.fault.code
+
+
+def turn(a, b):
+    return Rotation.from_matrix(a[:3, :3] @ b[:3, :3].T).magnitude()
+
+
+anything = st.one_of(st.floats(-2, 2), st.floats(allow_nan=True, allow_infinity=True, width=32))
+targets = st.builds(
+    lambda position, rotation: make_pose(position, Rotation.from_rotvec(rotation).as_matrix()),
+    st.tuples(anything, st.floats(-2, 2), st.floats(-2, 2)),
+    st.tuples(*[st.floats(-3, 3)] * 3),
+)
+
+
+@given(st.lists(st.tuples(targets, st.sampled_from([0, 0.1, 1]), st.integers(1, 30)), max_size=12))
+def test_no_command_sequence_gets_a_target_past_the_limits(script):
+    rig, last = Rig(), START
+    for command, follow, ticks in script:
+        rig.bridge.recover()
+        for _ in range(ticks):
+            last, measured = rig.bridge.state.base_from_target, rig.pose.copy()
+            target = rig.tick(follow=follow, command=command)
+            lead = (target - measured)[:3, 3]
+            assert 900 * max(np.linalg.norm(lead[:2]), abs(lead[2])) <= 15 + 1e-6
+            assert 60 * turn(target, measured) <= 3 + 1e-3
+            assert np.all(target[:3, 3] >= np.array([0.2, -0.45, -0.1]) - 1e-9)
+            assert np.all(target[:3, 3] <= np.array([0.8, 0.45, 0.65]) + 1e-9)
+            if not rig.fault:
+                assert np.linalg.norm((target - last)[:3, 3]) <= 0.1 * 0.01 + 1e-9
+                assert turn(target, last) <= 0.5 * 0.01 + 1e-4
+
+
+def test_it_starts_from_the_measured_pose_even_outside_the_workspace():
+    outside = planar_pose(0.85, 0, 0.2)
+    rig = Rig(outside)
+    np.testing.assert_array_equal(rig.tick(5), outside)
+    assert rig.tick(20, command=planar_pose(2, 0, 0.2))[0, 3] == pytest.approx(0.85)
+    assert rig.tick(10, command=AWAY)[0, 3] == pytest.approx(0.84)
+
+
+def test_by_default_nothing_moves_until_enabled_and_a_fault_disables_again():
+    rig = Rig(start_enabled=False)
+    np.testing.assert_array_equal(rig.tick(10, command=AWAY), START)
+    with pytest.raises(CalamariError, match="enable"):
+        rig.bridge.follow_path([AWAY])
+    rig.bridge.enable()
+    assert rig.tick(10, command=AWAY)[0, 3] == pytest.approx(0.77)
+    rig.bridge.trip(Code.STOPPED, "")
+    rig.bridge.recover()
+    assert rig.bridge.state.mode is Mode.DISABLED
+
+
+def test_a_silent_stream_halts_within_100_ms_and_never_resumes_by_itself():
+    rig = Rig()
+    rig.tick(10, command=AWAY)
+    held = rig.tick(9)
+    assert rig.fault is Code.STALE_COMMAND
+    np.testing.assert_allclose(rig.tick(50, command=AWAY), held, atol=1e-12)
+
+
+@pytest.mark.parametrize("age", [0.5, np.nan])
+def test_a_target_from_an_old_state_moves_nothing(age):
+    rig = Rig()
+    rig.tick(100)
+    rig.bridge.command(AWAY, rig.now - age)
+    np.testing.assert_array_equal(rig.tick(), START)
+    assert rig.fault
+
+
+def test_a_stream_that_is_ended_keeps_its_target():
+    rig = Rig()
+    pressing = rig.tick(8, follow=0, command=AWAY)
+    rig.bridge.keep()
+    np.testing.assert_allclose(rig.tick(100, follow=0), pressing, atol=1e-12)
+    assert not rig.fault
+
+
+def test_a_hold_is_latched_so_a_load_does_not_sink_the_arm():
+    rig = Rig()
+    rig.bridge.halt()
+    rig.pose[2, 3] -= 0.005
+    assert rig.tick(100, follow=0)[2, 3] == pytest.approx(0.2)
+
+
+def test_a_late_reading_buys_no_long_step():
+    assert Rig().tick(command=AWAY, period=0.07)[0, 3] == pytest.approx(0.778)
+
+
+@pytest.mark.parametrize(("travelling", "safe", "unsafe"), [(False, 14.5, 15.5), (True, 9.5, 10.5)])
+def test_too_much_force_halts_at_the_measured_pose(travelling, safe, unsafe):
+    rig, command = Rig(), None if travelling else AWAY
+    if travelling:
+        rig.bridge.follow_path([AWAY])
+    rig.force = safe
+    rig.tick(10, follow=0, command=command)
+    assert not rig.fault
+    rig.force = unsafe
+    np.testing.assert_array_equal(rig.tick(follow=0, command=command), START)
+    assert rig.fault is Code.FORCE_LIMIT
+
+
+def test_a_non_finite_reading_is_a_fault_with_a_finite_target():
+    rig = Rig()
+    rig.force = np.nan
+    assert np.isfinite(rig.tick(command=AWAY)).all()
+    assert rig.fault is Code.ARM_STATE_LOST
+
+
+def test_a_path_takes_its_length_over_the_travel_speed():
+    rig = Rig()
+    rig.bridge.follow_path([planar_pose(0.78, 0, 0.3), planar_pose(0.68, 0, 0.3)])
+    rig.tick(399)
+    assert not rig.bridge.arrived
+    np.testing.assert_allclose(rig.tick(40)[:3, 3], (0.68, 0, 0.3))
+    assert rig.bridge.arrived
+
+
+def test_a_path_is_refused_whole_if_any_pose_is_outside():
+    rig = Rig()
+    with pytest.raises(CalamariError, match="workspace"):
+        rig.bridge.follow_path([AWAY, planar_pose(0.5, 0.6, 0.2)])
+    np.testing.assert_array_equal(rig.tick(5), START)
+
+
+def test_a_path_that_the_arm_cannot_follow_ends():
+    rig = Rig()
+    rig.bridge.follow_path([AWAY])
+    rig.tick(400, follow=0)
+    assert rig.fault is Code.BLOCKED
+
+
+def test_taring_removes_a_bias_but_not_a_contact():
+    rig = Rig()
+    rig.force = 2
+    rig.tick(30)
+    rig.bridge.tare()
+    assert rig.bridge.state.wrench[2] == pytest.approx(0)
+    rig.force = 8
+    rig.tick(30)
+    with pytest.raises(CalamariError, match="hang free"):
+        rig.bridge.tare()
