@@ -1,0 +1,3 @@
+format: 1
+specks:
+  count: [0, 0]

@@ -1,0 +1,1 @@
+"""MuJoCo scenes, ground truth, a scripted demonstrator and the simulator node."""

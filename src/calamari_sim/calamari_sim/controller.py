@@ -1,0 +1,55 @@
+"""Torque-level Cartesian impedance, with the control law of CRISP's Cartesian controller."""
+
+import mujoco
+import numpy as np
+
+from calamari_core.cell import Impedance
+from calamari_core.poses import Array, Pose
+from calamari_motion.kinematics import POSTURE_WEIGHTS
+
+_POSTURE_STIFFNESS, _POSTURE_DAMPING = 30.0, 2.0  # N m/rad and N m s/rad, in the null space
+_TORQUE_LIMITS = np.array([87, 87, 87, 87, 12, 12, 12])  # N m
+
+
+class ImpedanceController:
+    """Holds its last target for ever, as CRISP does."""
+
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, gains: Impedance) -> None:
+        self._model, self._data = model, data
+        self._site = data.site("tcp")
+        self._stiffness = np.repeat([gains.stiffness, gains.rotational_stiffness], 3)
+        self._damping = np.array(
+            [gains.damping] * 3 + [gains.tilt_damping] * 2 + [gains.yaw_damping]
+        )
+        self._posture_torque = np.zeros(7)
+        self._jacobian = np.zeros((6, model.nv))
+        self._error = np.zeros(6)
+        self._position, self._rotation = (
+            self._site.xpos.copy(),
+            self._site.xmat.reshape(3, 3).copy(),
+        )
+        self._quaternion = np.zeros(4)
+        self.wrench: Array = np.zeros(6)  # Feed-forward, in base axes.
+
+    def set_target(self, base_from_tcp: Pose) -> None:
+        self._position, self._rotation = base_from_tcp[:3, 3], base_from_tcp[:3, :3]
+
+    def update_posture(self) -> None:
+        """Refresh the null-space torque, which changes too slowly to need every step."""
+        data, jacobian = self._data, self._jacobian[:, :7]
+        torque = -_POSTURE_STIFFNESS * POSTURE_WEIGHTS * data.qpos[:7]
+        torque -= _POSTURE_DAMPING * data.qvel[:7]
+        task = np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian @ torque)
+        self._posture_torque = torque - task @ jacobian
+
+    def apply(self) -> None:
+        site, data, error = self._site, self._data, self._error
+        mujoco.mj_jacSite(self._model, data, self._jacobian[:3], self._jacobian[3:], site.id)
+        error[:3] = self._position - site.xpos
+        mujoco.mju_mat2Quat(self._quaternion, (self._rotation @ site.xmat.reshape(3, 3).T).ravel())
+        mujoco.mju_quat2Vel(error[3:], self._quaternion, 1)
+        wrench = (
+            self._stiffness * error - self._damping * (self._jacobian @ data.qvel) + self.wrench
+        )
+        torque = wrench @ self._jacobian[:, :7] + self._posture_torque
+        data.qfrc_applied[:7] = np.minimum(np.maximum(torque, -_TORQUE_LIMITS), _TORQUE_LIMITS)

@@ -1,0 +1,64 @@
+"""A scripted wiper that reads the specks' true positions, wherever the camera could see them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from calamari_core.camera import Frame
+from calamari_core.cell import Workspace
+from calamari_core.contact import ContactPatch
+from calamari_core.memory import SurfaceMemory
+from calamari_core.poses import Array, invert, planar_pose, transform, yaw_of
+from calamari_core.protocols import Prediction, Query
+from calamari_core.tool import Tool
+from calamari_sim.truth import WipeTruth
+
+# Aiming at tight clusters keeps the goal's centre on specks, which suits any size of tool.
+_CLUSTER_RADIUS = 0.022  # m
+_SHAPE_RADIUS = 0.06  # m; specks this near set the patch's direction.
+_TRAVEL_SCALE = 0.25  # m at which a cluster is worth 1/e as much.
+_TURN_RELUCTANCE = 0.001  # m^2 of elongation that balances keeping the present direction.
+
+
+class Demonstrator:
+    """Closed loop, for one episode. Knowing no more than was seen keeps it learnable."""
+
+    def __init__(self, truth: WipeTruth, tool: Tool, workspace: Workspace) -> None:
+        self._truth, self._face, self._workspace = truth, tool.face, workspace
+        self._memory: SurfaceMemory | None = None
+        self._believed = np.zeros(len(truth.specks), bool)
+
+    def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
+        self._memory = memory = self._memory or SurfaceMemory(frame, self._workspace)
+        memory.update(frame, robot, query)
+        grid, specks = memory.grid, self._truth.specks
+        visible = grid.sample(memory.visible, specks)
+        self._believed[visible] = self._truth.remaining[visible]
+        wanted = specks[self._believed & ~grid.sample(memory.covered, specks)]
+        if not len(wanted):
+            return memory.prediction(None)
+        grid_from_base = invert(grid.base_from_grid)
+        last = memory.last_contact and memory.last_contact.moved(grid_from_base)
+        x, y, yaw = _best_patch(transform(grid_from_base, wanted)[:, :2], last)
+        pose = grid.base_from_grid @ planar_pose(x, y, 0, yaw)
+        return memory.prediction(ContactPatch(pose, self._face.length, self._face.width))
+
+
+def _closeness(offsets: Array, radius: float) -> Array:
+    return np.asarray(np.exp(-(offsets**2).sum(axis=-1) / (2 * radius**2)))
+
+
+def _best_patch(specks: Array, last: ContactPatch | None) -> tuple[float, float, float]:
+    closeness = _closeness(specks[:, None] - specks, _CLUSTER_RADIUS)
+    worth = closeness.sum(axis=1)
+    if last:
+        worth *= np.exp(-np.linalg.norm(specks - last.center[:2], axis=1) / _TRAVEL_SCALE)
+    center = np.average(specks, axis=0, weights=closeness[worth.argmax()])
+
+    # Directions are complex numbers of twice the angle, since a half turn changes nothing.
+    offsets = specks - center
+    doubled = (offsets @ (1, 1j)) ** 2
+    direction = np.average(doubled, weights=_closeness(offsets, _SHAPE_RADIUS))
+    if last:
+        direction += _TURN_RELUCTANCE * np.exp(2j * yaw_of(last.pose))
+    return center[0], center[1], float(np.angle(direction + 1e-5) / 2)

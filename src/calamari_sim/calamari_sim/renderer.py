@@ -1,0 +1,76 @@
+"""The simulated camera. It has its own copy of the state, so a thread can run it."""
+
+import contextlib
+import copy
+import importlib
+
+import mujoco
+import numpy as np
+
+from calamari_core.camera import Frame, millimetres
+from calamari_core.errors import CalamariError, Code
+from calamari_core.poses import Array
+from calamari_sim.sensor_noise import noisy_color, noisy_depth
+from calamari_sim.simulator import Simulator
+
+_HIDDEN_GROUP = 5
+
+
+class Renderer:
+    """Create, use and close it on one thread."""
+
+    def __init__(self, simulator: Simulator) -> None:
+        # Loading Triton, as torch does, after Mesa has made a context kills the process.
+        with contextlib.suppress(ImportError):
+            importlib.import_module("triton")
+        self._model = model = copy.copy(simulator.model)
+        self._data = mujoco.MjData(model)
+        self._camera = camera = simulator.scene.camera
+        self._specks = np.array(
+            [model.geom(f"speck{index}").id for index in range(len(simulator.scene.specks))], int
+        )
+        self._rng = np.random.default_rng([simulator.scene.seed, 2])
+        try:
+            from mujoco.egl import GLContext  # Importing it already loads EGL.
+
+            self._gl = GLContext(camera.width, camera.height)
+            self._gl.make_current()
+        except (ImportError, RuntimeError, AttributeError) as error:
+            raise CalamariError(
+                Code.NOT_READY,
+                f"The simulator cannot render ({error}). "
+                "Run: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri",
+            ) from None
+        self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
+        self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom)
+        self._view = mujoco.MjvCamera()
+        self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
+
+    def render(self, qpos: Array, remaining: Array) -> Frame:
+        """A noisy frame of the model at `qpos`, showing the specks that remain."""
+        model, data, camera = self._model, self._data, self._camera
+        data.qpos = qpos
+        model.geom_group[self._specks] = np.where(remaining, 0, _HIDDEN_GROUP)
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_camlight(model, data)
+        everything = mujoco.mjtCatBit.mjCAT_ALL
+        mujoco.mjv_updateScene(
+            model, data, mujoco.MjvOption(), None, self._view, everything, self._scene
+        )
+        color = np.empty((camera.height, camera.width, 3), np.uint8)
+        buffer = np.empty((camera.height, camera.width), np.float32)
+        viewport = mujoco.MjrRect(0, 0, camera.width, camera.height)
+        self._gl.make_current()
+        mujoco.mjr_render(viewport, self._scene, self._context)
+        mujoco.mjr_readPixels(color, buffer, viewport, self._context)
+        near, far = (model.stat.extent * z for z in (model.vis.map.znear, model.vis.map.zfar))
+        depth = np.float32(near) / (1 - buffer[::-1] * np.float32(1 - near / far))
+        depth = millimetres(noisy_depth(depth, camera.matrix[0, 0], self._rng))
+        return Frame(noisy_color(color[::-1], self._rng), depth * np.float32(0.001), camera)
+
+    def close(self) -> None:
+        self._gl.make_current()
+        self._context.free()
+        self._gl.free()

@@ -1,0 +1,56 @@
+"""Scene files: the ranges from which a seed draws one scene."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from calamari_core.settings import Color, Metres, Position, Range, Settings, load_yaml, setting
+
+Texture = Literal["plain", "wood", "mottled", "cloth"]
+
+
+class TableRanges(Settings):
+    height: Range[Annotated[float, Field(ge=-0.1, le=0.25)]] = setting(
+        (-0.05, 0.08), "m", "Height of the table top in the base frame."
+    )
+    color: Color | None = setting(None, "", "RGB from 0 to 1; by default, any.")
+    texture: Texture | None = setting(None, "", "plain, wood, mottled or cloth; by default, any.")
+
+
+class CameraRanges(Settings):
+    position: Position = setting((1.35, 0.0, 0.83), "m", "Base x and y; height over the table.")
+    spread: float = setting(0.2, "m", "How far it strays each way, on each axis.", ge=0, le=0.5)
+    orbit: float = setting(0.0, "rad", "How far it circles the table, each way.", ge=0, le=3.2)
+    field_of_view: float = setting(0.742, "rad", "Vertical; a D435's.", ge=0.3, le=1.6)
+    width: int = setting(640, "pixels", "Image width.", ge=160, le=1920)
+    height: int = setting(480, "pixels", "Image height.", ge=120, le=1080)
+
+
+class SpeckRanges(Settings):
+    count: Range[Annotated[int, Field(ge=0, le=500)]] = setting(
+        (100, 100), "", "How many; drawn evenly in its square root."
+    )
+    size: Range[Annotated[float, Field(ge=0.002, le=0.03)]] = setting(
+        (0.006, 0.006), "m", "Width of a speck."
+    )
+    square: Range[Annotated[float, Field(ge=0.01, le=0.4)]] = setting(
+        (0.15, 0.15), "m", "Side of the square that holds them, at any yaw."
+    )
+    x: Range[Metres] = setting((0.3, 0.7), "m", "Where that square may lie, along x.")
+    y: Range[Metres] = setting((-0.3, 0.3), "m", "Where that square may lie, along y.")
+    color: Color | None = setting(None, "", "RGB from 0 to 1; by default, any that shows.")
+
+
+class SceneFile(Settings):
+    format: Literal[1] = setting(1, "", "Version of this file format.")
+    table: TableRanges = TableRanges()
+    camera: CameraRanges = CameraRanges()
+    specks: SpeckRanges = SpeckRanges()
+    objects: Range[Annotated[int, Field(ge=0, le=20)]] = setting(
+        (0, 0), "", "How many low objects stand on the table, away from the specks."
+    )
+
+
+def load_scene_file(path: Path) -> SceneFile:
+    return load_yaml(SceneFile, path, "scene file")

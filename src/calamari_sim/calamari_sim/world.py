@@ -1,0 +1,132 @@
+"""The MuJoCo model of a scene: table, specks, light, camera, and the arm with its tool."""
+
+import mujoco
+import numpy as np
+
+from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, quaternion_of
+from calamari_core.tool import Tool
+from calamari_motion.kinematics import finger_opening
+from calamari_motion.model import TCP_OFFSET, arm_spec
+from calamari_sim.robot_visuals import lighten_visuals
+from calamari_sim.scene import Scene
+
+TIMESTEP = 0.001  # s; the impedance loop is unstable at 250 Hz.
+_FLOOR_DROP = 0.75  # m below the table top
+_SPECK_HEIGHT = 0.0005  # m
+_FRICTION = 0.4
+_BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
+_VISUAL_ONLY = {"contype": 0, "conaffinity": 0}
+
+
+def build_model(scene: Scene, tool: Tool) -> mujoco.MjModel:
+    spec = arm_spec(finger_opening(tool))
+    spec.option.timestep = TIMESTEP
+    spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+    lighten_visuals(spec)
+    _add_tool(spec, tool)
+    for geom in spec.geoms:
+        geom.conaffinity = 0  # The arm collides with the world, not with itself.
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1  # As a Franka does, given the right payload.
+    _add_furniture(spec, scene)
+    _add_camera_and_light(spec, scene)
+    for index, speck in enumerate(scene.specks):
+        spec.worldbody.add_geom(
+            name=f"speck{index}",
+            type=_BOX,
+            pos=(*speck, scene.table_height),
+            size=(scene.speck_size / 2, scene.speck_size / 2, _SPECK_HEIGHT),
+            rgba=(*scene.speck_color, 1),
+            material="matte",
+            **_VISUAL_ONLY,
+        )
+    return spec.compile()
+
+
+def _placed(pose: Pose) -> dict[str, Array]:
+    return {"pos": pose[:3, 3], "quat": np.roll(quaternion_of(pose), 1)}
+
+
+def _add_tool(spec: mujoco.MjSpec, tool: Tool) -> None:
+    hand_from_tool = make_pose((0, 0, TCP_OFFSET)) @ invert(tool.tool_from_tcp)
+    grip = spec.body("hand").add_body(name="tool", **_placed(hand_from_tool))
+    # A rigid pad chatters. This one gives as foam does: an even bed of springs under its face.
+    pad = grip.add_body(name="pad")
+    stiffness, spans = tool.spec.pad_stiffness, np.ptp(tool.outline, axis=0)
+    for kind, axis, spring in (
+        (mujoco.mjtJoint.mjJNT_SLIDE, (0, 0, 1), stiffness),
+        (mujoco.mjtJoint.mjJNT_HINGE, (1, 0, 0), stiffness * spans[1] ** 2 / 12),
+        (mujoco.mjtJoint.mjJNT_HINGE, (0, 1, 0), stiffness * spans[0] ** 2 / 12),
+    ):
+        joint = pad.add_joint(type=kind, axis=axis, armature=2e-5 * spring, frictionloss=0)
+        joint.stiffness[0], joint.damping[0] = spring, 0.01 * spring
+    size = np.ptp(np.vstack(tool.parts), axis=0)
+    for body in (grip, pad):
+        body.explicitinertial, body.mass = True, tool.spec.mass / 2
+        body.ipos = tool.spec.center_of_mass
+        body.inertia = body.mass / 12 * (size @ size - size**2)
+    for index, part in enumerate(tool.parts):
+        spec.add_mesh(name=f"tool{index}", uservert=part.ravel(), maxhullvert=64)
+        (grip if index else pad).add_geom(
+            type=mujoco.mjtGeom.mjGEOM_MESH,
+            meshname=f"tool{index}",
+            rgba=(0.45, 0.3, 0.18, 1) if index else (*tool.spec.color, 1),
+            friction=(_FRICTION, 0, 0),
+            solref=(0.005, 1),
+            priority=1,
+        )
+
+
+def _add_furniture(spec: mujoco.MjSpec, scene: Scene) -> None:
+    rows, columns, _ = scene.table_texture.shape
+    texture = spec.add_texture(
+        name="table", type=mujoco.mjtTexture.mjTEXTURE_2D, width=columns, height=rows, nchannel=3
+    )
+    texture.data = scene.table_texture.tobytes()
+    top = spec.add_material(name="table", specular=0.1, shininess=0.2)
+    top.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "table"
+    spec.add_material(name="matte", specular=0)
+
+    world, height = spec.worldbody, scene.table_height
+    center, half = scene.table_bounds.mean(axis=0), np.ptp(scene.table_bounds, axis=0) / 2
+    world.add_geom(
+        name="table", type=_BOX, pos=(*center, height - 0.02), size=(*half, 0.02), material="table"
+    )
+    floor = height - _FLOOR_DROP
+    for position, size, color in (
+        ((0, 0, floor), (6, 6, 0.01), scene.floor_color),
+        ((-0.03, 0, floor / 2), (0.14, 0.14, -floor / 2), (0.25, 0.25, 0.27)),
+    ):
+        world.add_geom(type=_BOX, pos=position, size=size, rgba=(*color, 1), **_VISUAL_ONLY)
+    for prop in scene.props:
+        length, _, rise = prop.half_size
+        world.add_geom(
+            type=_CYLINDER if prop.round else _BOX,
+            size=(length, rise, 0) if prop.round else prop.half_size,
+            rgba=(*prop.color, 1),
+            **_placed(planar_pose(prop.position[0], prop.position[1], height + rise, prop.yaw)),
+        )
+
+
+def _add_camera_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
+    camera = scene.camera
+    optical_from_opengl = np.diag([1.0, -1, -1, 1])
+    spec.worldbody.add_camera(
+        name="camera",
+        fovy=np.degrees(2 * np.arctan(camera.height / 2 / camera.matrix[1, 1])),
+        **_placed(camera.base_from_camera @ optical_from_opengl),
+    )
+    direction = scene.light_direction / np.linalg.norm(scene.light_direction)
+    spec.worldbody.add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        pos=(0.45, 0, 0) - 2 * direction,
+        dir=direction,
+        diffuse=scene.light_color,
+    )
+    spec.stat.extent, spec.stat.center = 1.0, (0.45, 0, 0.2)
+    visual = spec.visual
+    visual.headlight.ambient = [scene.ambient] * 3
+    visual.headlight.diffuse, visual.headlight.specular = [0.15] * 3, [0] * 3
+    visual.global_.offwidth, visual.global_.offheight = camera.width, camera.height
+    visual.quality.offsamples, visual.quality.shadowsize, visual.quality.numslices = 0, 1024, 16
+    visual.map.znear, visual.map.zfar, visual.map.shadowclip = 0.1, 10, 0.8
