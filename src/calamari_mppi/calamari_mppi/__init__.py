@@ -1,0 +1,1 @@
+"""The MPPI contact planner and force regulation."""

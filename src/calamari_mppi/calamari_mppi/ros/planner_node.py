@@ -1,0 +1,53 @@
+"""The planner node: serves /reach_contact."""
+
+import itertools
+from pathlib import Path
+
+from visualization_msgs.msg import MarkerArray
+
+from calamari_core.tool import load_tool
+from calamari_interfaces.action import ReachContact
+from calamari_mppi.reacher import Reacher, Step
+from calamari_mppi.ros.markers import no_markers, plan_markers, tool_markers
+from calamari_mppi.settings import PlannerNodeSettings
+from calamari_ros import names, qos
+from calamari_ros.convert import from_patch, to_patch
+from calamari_ros.node import StackNode, run_node
+from calamari_ros.parameters import declare_settings
+from calamari_ros.remote_arm import RemoteArm
+from calamari_ros.servers import GoalServer
+
+_STEPS_PER_REPORT = 5
+
+
+class PlannerNode(StackNode):
+    def __init__(self) -> None:
+        super().__init__("planner")
+        settings = declare_settings(self, PlannerNodeSettings)
+        self._tool = load_tool(Path(settings.tool))
+        self._reacher = Reacher(RemoteArm(self), self._tool, settings, self._report)
+        self._steps = itertools.count()
+        self._markers = self.create_publisher(MarkerArray, names.PLAN_MARKERS, qos.QUEUED)
+        tool_publisher = self.create_publisher(MarkerArray, names.TOOL_MARKERS, qos.LATCHED)
+        tool_publisher.publish(tool_markers(self._tool))
+        self._server = GoalServer(self, ReachContact, names.REACH_CONTACT, self._reach)
+        self.publish_health(lambda: (True, "reaching" if self._server.active else "idle"))
+
+    def _reach(self, request: ReachContact.Goal, result: ReachContact.Result) -> None:
+        goal = from_patch(request.goal)
+        try:
+            touched = self._reacher.reach(goal, request.force, request.stay_in_contact)
+        finally:
+            self._markers.publish(no_markers())
+        result.touched = [to_patch(patch) for patch in touched]
+
+    def _report(self, step: Step) -> None:
+        if next(self._steps) % _STEPS_PER_REPORT:
+            return
+        self._server.publish_feedback(distance=step.distance, force=step.force)
+        if self._markers.get_subscription_count():
+            self._markers.publish(plan_markers(step, self._tool))
+
+
+def main() -> None:
+    run_node(PlannerNode)

@@ -1,0 +1,1 @@
+"""The executive that turns an instruction into contact goals and motion."""
