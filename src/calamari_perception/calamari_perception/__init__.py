@@ -1,0 +1,1 @@
+"""CLIP heatmaps, the contact-goal policy and its training."""

@@ -1,0 +1,106 @@
+"""Training samples: features of demonstrations, and random variations of them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from numpy.random import Generator
+from torch import Tensor
+
+from calamari_episodes.bag import read_episode
+from calamari_motion.kinematics import Kinematics
+from calamari_perception.features import STRIDE, Features, Observer, patch_vector
+from calamari_perception.heatmaps import Clip
+
+_CROP = 112  # grid cells
+
+
+class Sample(NamedTuple):
+    features: Features
+    goal: Tensor  # A patch vector; zeros when there was nothing to do.
+
+
+def samples_of(path: Path, clip: Clip) -> list[Sample]:
+    """Replay an episode through the same observer that inference uses."""
+    episode = read_episode(path)
+    kinematics = Kinematics(episode.info.tool)
+    observer = Observer(clip, episode.key_frames[0].frame, episode.info.workspace)
+    samples = []
+    for key in episode.key_frames:
+        features = observer.observe(key.frame, kinematics.bodies(key.joints), key.query)
+        features = features._replace(surface=features.surface.half())
+        samples.append(Sample(features, patch_vector(key.goal, observer.memory.grid)))
+    return samples
+
+
+def stack(samples: list[Sample]) -> Sample:
+    """A batch, padded to its longest instruction."""
+    words = max(len(sample.features.word_maps) for sample in samples)
+
+    def padded(features: Features) -> Features:
+        missing = words - len(features.word_maps)
+        return features._replace(
+            surface=features.surface.float(),
+            word_maps=F.pad(features.word_maps, (0, 0, 0, 0, 0, missing)),
+            thumbnails=F.pad(features.thumbnails, (0, 0, 0, missing)),
+            text=F.pad(features.text, (0, 0, 0, missing)),
+        )
+
+    columns = zip(*(padded(sample.features) for sample in samples), strict=True)
+    goals = torch.stack([sample.goal for sample in samples])
+    return Sample(Features(*(torch.stack(column) for column in columns)), goals)
+
+
+def random_crop(sample: Sample, rng: Generator) -> Sample:
+    """A mirrored or transposed square that holds the goal."""
+    features, goal = sample
+    patches = torch.stack([goal, features.last_contact])
+    corner = []
+    for axis, side in enumerate(features.surface.shape[:0:-1]):
+        offset = rng.uniform(0.15, 0.85) * _CROP
+        start = float(goal[axis]) - offset if goal[4] else rng.uniform(-20, side - _CROP + 20)
+        corner.append(int(min(max(start, 0), max(side - _CROP, 0))) // STRIDE)
+    patches[:, :2] -= STRIDE * torch.tensor(corner)
+
+    def cut(raster: Tensor, scale: int) -> Tensor:
+        (x, y), size = (scale * start for start in corner), scale * _CROP // STRIDE
+        part = raster[:, y : y + size, x : x + size]
+        return F.pad(part, (0, size - part.shape[2], 0, size - part.shape[1]))
+
+    rasters = [cut(features.surface, STRIDE), cut(features.word_maps, 1)]
+    for axis in (0, 1):
+        if rng.random() < 0.5:
+            rasters = [raster.flip(2 - axis) for raster in rasters]
+            patches[:, axis] = _CROP - 1 - patches[:, axis]
+            patches[:, 3] *= -1
+    if rng.random() < 0.5:
+        rasters = [raster.mT for raster in rasters]
+        patches[:, :2] = patches[:, :2].flip(1)
+        patches[:, 2] *= -1
+    cropped = features._replace(surface=rasters[0], word_maps=rasters[1], last_contact=patches[1])
+    return Sample(cropped, patches[0])
+
+
+def restyle(features: Features) -> Features:
+    """A batch as other inks, tables, cameras and phrasings would give it."""
+    contrast, masks = features.surface.split([3, 2], 1)
+    count, _, rows, columns = contrast.shape
+
+    def uniform(low: float, high: float) -> Tensor:
+        return torch.empty(count, 1, 1, 1).uniform_(low, high)
+
+    contrast = contrast[:, torch.randperm(3)] * uniform(0.6, 1.5) * uniform(-1, 3).sign()
+    contrast = torch.lerp(contrast, F.avg_pool2d(contrast, 3, 1, 1), uniform(-1, 0.8).clamp(min=0))
+    # Sensor grain, mottling, and streaks each way.
+    for shrink_rows, shrink_columns in ((1, 1), (4, 4), (1, 14), (14, 1)):
+        coarse = torch.randn(count, 1, rows // shrink_rows, columns // shrink_columns)
+        noise = F.interpolate(coarse, (rows, columns), mode="bilinear")
+        tint = 1 + 0.4 * torch.randn(count, 3, 1, 1)
+        contrast = contrast + noise * tint * uniform(-0.03, 0.035).clamp(min=0)
+    text = features.text + 0.04 * torch.randn_like(features.text) * (features.text != 0)
+    return features._replace(
+        surface=torch.cat([contrast * masks[:, :1], masks], 1),
+        word_maps=features.word_maps * uniform(0, 1.5),
+        text=F.normalize(text, dim=-1),
+    )

@@ -1,0 +1,102 @@
+"""Behaviour cloning of contact goals."""
+
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from safetensors.torch import save
+from torch import Tensor
+from tqdm import tqdm, trange
+
+from calamari_core.memory import CELL
+from calamari_episodes.bag import find_episodes
+from calamari_perception.heatmaps import Clip, fastest_dtype
+from calamari_perception.hub import CLIP_REPOSITORY
+from calamari_perception.network import GoalMaps, GoalNetwork, best_goal, cell_centers
+from calamari_perception.samples import Sample, random_crop, restyle, samples_of, stack
+from calamari_perception.weights_file import FORMAT
+
+_BATCH = 32
+_LABEL_SPREAD = 2.5  # grid cells
+_HELD_OUT_EVERY = 15  # episodes
+
+
+@dataclass(frozen=True)
+class TrainingReport:
+    episodes: int
+    frames: int
+    final_loss: float
+    held_out_frames: int
+    stop_agreement: float | None  # Share of held-out frames where it stops when the teacher does.
+    median_error_m: float | None  # From the teacher's goal, on held-out frames.
+
+
+def train(folder: Path, out: Path, steps: int, seed: int) -> TrainingReport:
+    paths, clip = find_episodes(folder), Clip()
+    episodes = [samples_of(path, clip) for path in tqdm(paths, "Encoding", unit="episode")]
+    held_out = slice(_HELD_OUT_EVERY - 1, None, _HELD_OUT_EVERY)
+    validation = list(itertools.chain(*episodes[held_out]))
+    del episodes[held_out]
+    samples = list(itertools.chain(*episodes))
+    network, final_loss = fit(samples, steps, seed)
+    origin = {"clip": CLIP_REPOSITORY, "episodes": len(paths), "steps": steps, "seed": seed}
+    weights = {name: value.contiguous() for name, value in network.state_dict().items()}
+    with out.open("xb") as file:
+        file.write(save(weights, FORMAT | {key: str(value) for key, value in origin.items()}))
+    scores = _validate(network, validation)
+    return TrainingReport(len(paths), len(samples), final_loss, len(validation), *scores)
+
+
+def fit(samples: list[Sample], steps: int, seed: int) -> tuple[GoalNetwork, float]:
+    """A trained network, and its smoothed final loss."""
+    torch.manual_seed(seed)
+    rng = np.random.default_rng(seed)
+    network = GoalNetwork().to(memory_format=torch.channels_last)
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, steps + 1, pct_start=0.1)
+    losses = []
+    for _ in (progress := trange(steps, desc="Training", unit="step")):
+        chosen = rng.integers(len(samples), size=_BATCH)
+        features, goals = stack([random_crop(samples[index], rng) for index in chosen])
+        with torch.autocast("cpu", enabled=fastest_dtype("cpu") is torch.bfloat16):
+            maps = network(restyle(features))
+        loss = goal_loss(maps, goals)
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
+        optimizer.step()
+        schedule.step()
+        losses.append(loss.item())
+        progress.set_postfix(loss=f"{np.mean(losses[-100:]):.3f}", refresh=False)
+    return network.eval(), float(np.mean(losses[-100:]))
+
+
+def goal_loss(maps: GoalMaps, goals: Tensor) -> Tensor:
+    """Cross-entropy over the centre or "nothing", plus the shape's error at the true centre."""
+    active = goals[:, 4] > 0
+    offsets = cell_centers(maps.logits) - goals[:, None, None, :2]
+    label = (-offsets.square().sum(-1) / (2 * _LABEL_SPREAD**2)).flatten(1).softmax(1)
+    label = label * active[:, None]
+    choice = F.cross_entropy(
+        F.pad(maps.logits.flatten(1), (0, 1)), torch.cat([label, ~active[:, None]], 1)
+    )
+    direction = (maps.direction.flatten(2) - goals[:, 2:4, None]).square().sum(1)
+    size = (maps.size.flatten(2).log() - goals[:, 4:, None].clamp(min=1e-3).log()).abs().sum(1)
+    return choice + (label * (direction + size)).sum(1).mean()
+
+
+@torch.inference_mode()
+def _validate(network: GoalNetwork, samples: list[Sample]) -> tuple[float | None, float | None]:
+    agreed, errors = [], []
+    for sample in samples:
+        goal = best_goal(network(stack([sample]).features))
+        agreed.append((goal is not None) == bool(sample.goal[4]))
+        if goal is not None and sample.goal[4]:
+            errors.append(CELL * float((goal - sample.goal)[:2].norm()))
+    return (
+        float(np.mean(agreed)) if agreed else None,
+        float(np.median(errors)) if errors else None,
+    )

@@ -1,0 +1,18 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>calamari_perception</name>
+  <version>0.1.0</version>
+  <description>CLIP heatmaps, the contact-goal policy and its training.</description>
+  <maintainer email="maintainers@calamari.invalid">Calamari maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>calamari_core</exec_depend>
+  <exec_depend>calamari_episodes</exec_depend>
+  <exec_depend>calamari_motion</exec_depend>
+  <exec_depend>calamari_ros</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
