@@ -1,0 +1,1 @@
+"""Seeded episodes in process: scoring, baselines, demonstrations and timing."""

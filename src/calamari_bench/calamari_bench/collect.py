@@ -1,0 +1,42 @@
+"""Records the scripted demonstrator."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from calamari_bench.episode import BRIDGE, Setup, run_episode
+from calamari_bench.parallel import map_seeds
+from calamari_core.errors import Code, bad_input
+from calamari_episodes.bag import write_episode
+from calamari_episodes.episode import Episode, EpisodeInfo, KeyFrame
+
+
+def collect(
+    setup: Setup, seeds: Sequence[int], instructions: Sequence[str], folder: Path
+) -> dict[str, Any]:
+    """Write a bag for each seed that the demonstrator completes."""
+    if taken := next((path for seed in seeds if (path := _path(folder, seed)).exists()), None):
+        raise bad_input(f"{taken} exists already. Choose another --out or --seed.")
+    folder.mkdir(parents=True, exist_ok=True)
+    results = map_seeds(
+        functools.partial(_demonstrate, setup, instructions, folder), seeds, "Collecting"
+    )
+    failed = [result for result in results if result["status"] != Code.SUCCEEDED]
+    return {"episodes": len(results) - len(failed), "out": str(folder), "discarded": failed}
+
+
+def _path(folder: Path, seed: int) -> Path:
+    return folder / f"episode_{seed}"
+
+
+def _demonstrate(
+    setup: Setup, instructions: Sequence[str], folder: Path, seed: int
+) -> dict[str, Any]:
+    instruction = instructions[seed % len(instructions)]
+    key_frames: list[KeyFrame] = []
+    result = run_episode(setup, seed, instruction, key_frames)
+    if result["status"] == Code.SUCCEEDED:
+        info = EpisodeInfo.of(instruction, seed, BRIDGE.workspace, setup.tool)
+        write_episode(_path(folder, seed), Episode(info, key_frames))
+    return result

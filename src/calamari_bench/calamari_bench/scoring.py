@@ -1,0 +1,40 @@
+"""Scores a method over many seeds."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from calamari_bench.episode import AREA_BUDGET, Setup, run_episode
+from calamari_bench.parallel import map_seeds
+from calamari_core.errors import Code
+
+
+def benchmark(setup: Setup, seeds: Sequence[int], instruction: str) -> dict[str, Any]:
+    work = functools.partial(run_episode, setup, instruction=instruction)
+    return summarize(map_seeds(work, seeds, f"{setup.method}, {setup.tool.name}"))
+
+
+def summarize(results: list[dict[str, Any]]) -> dict[str, Any]:
+    """A success removes every speck, within the area budget, and stops by itself."""
+
+    def column(key: str) -> np.ndarray:
+        return np.array([result[key] for result in results])
+
+    stopped = column("status") == Code.SUCCEEDED
+    success = stopped & (column("score") == 1) & (column("area_m2") <= AREA_BUDGET)
+    return {
+        "episodes": len(results),
+        "mean_score": column("score").mean().item(),
+        "success_rate": success.mean().item(),
+        "stopped_by_itself": stopped.mean().item(),
+        "peak_force_n": column("peak_force_n").max().item(),
+        "mean_path_m": column("path_m").mean().item(),
+        "mean_area_m2": column("area_m2").mean().item(),
+        "max_area_m2": column("area_m2").max().item(),
+        "mean_goals": column("goals").mean().item(),
+        "max_goals": column("goals").max().item(),
+        "mean_sim_time_s": column("sim_time_s").mean().item(),
+        "results": results,
+    }

@@ -1,0 +1,1 @@
+"""The calamari command, launch files and configuration."""

@@ -1,0 +1,88 @@
+"""The command line's grammar. It imports nothing heavy."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+TRAINING_SEED = 1_000_000  # Test seeds start at 0 and tuning seeds at 500,000.
+
+
+def parse_arguments(argv: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="calamari", description="Wipe a table with a Franka arm, on a typed instruction."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> Callable[..., object]:
+        sub = commands.add_parser(name, help=summary, description=summary)
+        sub.set_defaults(handler=handler, json=False)
+        if not handler.startswith("develop"):
+            sub.add_argument("--json", action="store_true", help="print the result as one object")
+        return sub.add_argument
+
+    add = command("run", "nodes.run", "start the nodes, carry out one instruction, and report")
+    _add_stack_options(add)
+    add("--video", type=Path, metavar="FILE", help="record the run as .mp4 or .gif")
+
+    _add_stack_options(command("up", "nodes.up", "start the nodes and keep them running"))
+
+    add = command("send", "nodes.send", "send an instruction to running nodes")
+    add("instruction", metavar="TEXT")
+
+    add = command("bench", "learning.bench", "score seeded episodes; the task `speed` times parts")
+    _add_episode_options(add, seed=0)
+    add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
+    add("--method", choices=("ours", "oracle", "raster", "random"), default="ours")
+    _add_weights(add)
+
+    add = command("collect", "learning.collect", "record scripted demonstrations")
+    _add_episode_options(add, seed=TRAINING_SEED)
+    add("--episodes", type=_integer(1, 100_000), default=400, metavar="N", help="default: 400")
+    add("--out", type=Path, required=True, metavar="DIR")
+
+    add = command("train", "learning.train", "train the contact-goal policy on demonstrations")
+    add("folder", type=Path, metavar="DIR")
+    add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
+    add("--steps", type=_integer(10, 10**6), default=5000, metavar="N", help="default: 5000")
+    add("--seed", type=_integer(0, 2**31), default=0)
+
+    add = command("predict", "predict.predict", "predict one contact goal from files")
+    add("--color", type=Path, required=True, metavar="FILE")
+    add("--depth", type=Path, required=True, metavar="FILE", help="16-bit mm, or float metres")
+    add("--camera", type=Path, required=True, metavar="FILE", help="ROS calibration YAML")
+    add("--instruction", required=True, metavar="TEXT")
+    add("--tool", metavar="NAME|FILE", help="check that this tool suits the instruction")
+    add("--picture", type=Path, metavar="FILE", help="draw the goal and heatmaps, as PNG or JPEG")
+    _add_weights(add)
+
+    command("test", "develop.test", "run the linters, the type checker and the tests")
+    add = command("exec", "develop.execute", "run any command inside the environment")
+    add("command", nargs=argparse.REMAINDER, metavar="COMMAND...")
+    return parser.parse_args(argv)
+
+
+def _add_episode_options(add: Callable[..., object], seed: int) -> None:
+    add("task", metavar="TASK", help="`wipe`, or a task file")
+    add("--seed", type=_integer(0, 2**31), default=seed, help=f"the (first) scene; default: {seed}")
+    add("--instruction", metavar="TEXT", help="default: the task's")
+    add("--tool", metavar="NAME|FILE", help="default: the task's")
+    add("--scene", metavar="NAME|FILE", help="default: the task's")
+
+
+def _add_stack_options(add: Callable[..., object]) -> None:
+    _add_episode_options(add, seed=0)
+    _add_weights(add)
+    add("--params-file", type=Path, metavar="FILE", help="ROS parameters for the nodes")
+
+
+def _add_weights(add: Callable[..., object]) -> None:
+    add("--weights", type=Path, metavar="FILE", help="default: the shipped weights")
+
+
+def _integer(low: int, high: int) -> Callable[[str], int]:
+    def integer(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"give a whole number from {low} to {high}")
+        return int(text)
+
+    return integer

@@ -1,0 +1,42 @@
+"""The predict command: one contact goal from image files."""
+
+from argparse import Namespace
+from typing import Any
+
+from PIL import Image
+
+from calamari_bringup.choices import choose, usable_weights
+from calamari_bringup.resources import check_output
+from calamari_core.errors import Code, bad_input
+from calamari_core.frame_files import load_frame
+from calamari_core.protocols import Query
+from calamari_viz.pictures import prediction_picture
+
+
+def predict(arguments: Namespace) -> dict[str, Any]:
+    choose("wipe", arguments.tool, None, arguments.instruction)
+    frame = load_frame(arguments.color, arguments.depth, arguments.camera)
+    if picture := arguments.picture:
+        check_output(picture, [".png", ".jpg", ".jpeg"])
+        if picture.exists() and any(map(picture.samefile, (arguments.color, arguments.depth))):
+            raise bad_input(f"The picture would overwrite the input {picture}. Give another name.")
+    weights = usable_weights(arguments.weights)
+    from calamari_perception.policy import ContactPolicy  # Slow, so after the checks.
+
+    policy = ContactPolicy(None, weights)
+    prediction = policy.predict(frame, [], Query(arguments.instruction))
+    goal, why = prediction.goal, policy.explanation
+    if picture and why:
+        heatmaps = {word: why.over(frame, heat) for word, heat in why.word_maps.items()}
+        bare = why.in_image(why.visible, frame)
+        Image.fromarray(prediction_picture(frame, bare, goal, heatmaps)).save(picture)
+    surface = prediction.base_from_surface
+    return {
+        "status": Code.SUCCEEDED if goal else Code.NOTHING_TO_DO,
+        "frame": "base" if frame.camera.calibrated else "camera",
+        "center_m": goal and goal.center.tolist(),
+        "pixel": goal and [round(value) for value in frame.camera.project(goal.center)],
+        "corners_m": goal and goal.corners.tolist(),
+        "surface_normal": surface[:3, 2].tolist(),
+        "camera_height_m": float(surface[:3, 2] @ (frame.camera.position - surface[:3, 3])),
+    }

@@ -1,0 +1,67 @@
+"""The body of the launch files. Only they import this, since it needs the `launch` package."""
+
+from pathlib import Path
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.conditions import IfCondition
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from calamari_bringup.choices import choose
+from calamari_bringup.node_parameters import apply_params_file
+from calamari_bringup.resources import config_dir
+from calamari_core.errors import bad_input
+from calamari_ros.network import loopback_environment
+from launch import LaunchContext, LaunchDescription
+
+_ARGUMENTS = {
+    "tool": ("", "A tool's name or file. By default, the task's."),
+    "scene": ("", "A scene's name or file. By default, the task's."),
+    "seed": ("0", "Draws the scene."),
+    "rviz": ("true", "Start RViz."),
+    "weights": ("", "The policy's weights. By default, the shipped ones."),
+    "params_file": ("", "ROS parameters for the nodes."),
+}
+
+
+def task_launch_description(task: str) -> LaunchDescription:
+    arguments = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in _ARGUMENTS.items()
+    ]
+    rviz = Node(
+        package="rviz2",
+        executable="rviz2",
+        arguments=["-d", str(config_dir() / "rviz" / "calamari.rviz")],
+        parameters=[{"use_sim_time": True}],
+        additional_env=loopback_environment(),
+        condition=IfCondition(LaunchConfiguration("rviz")),
+    )
+    return LaunchDescription([*arguments, OpaqueFunction(function=_nodes, args=[task]), rviz])
+
+
+def _nodes(context: LaunchContext, task: str) -> list[Node]:
+    given = context.launch_configurations
+    if not given["seed"].isdecimal():
+        raise bad_input(f"The seed is `{given['seed']}`. Give a whole number, 0 or more.")
+    weights, params = (
+        Path(given[key]) if given[key] else None for key in ("weights", "params_file")
+    )
+    nodes = choose(task, given["tool"], given["scene"], None).nodes(int(given["seed"]), weights)
+    return [
+        Node(
+            package=node.package,
+            executable=node.name,
+            parameters=[
+                {
+                    key: ParameterValue(value, value_type=str) if isinstance(value, str) else value
+                    for key, value in node.parameters.items()
+                }
+            ],
+            additional_env=node.environment,
+            output="screen",
+            on_exit=Shutdown(reason=f"the {node.name} node ended"),
+        )
+        for node in apply_params_file(nodes, params)
+    ]

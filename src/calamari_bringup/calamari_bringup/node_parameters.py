@@ -1,0 +1,63 @@
+"""Every node's settings: checks a ROS parameters file against them."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, RootModel
+
+from calamari_core.errors import bad_input
+from calamari_core.settings import Settings, flatten, load_yaml, nest, validate
+from calamari_franka.settings import BridgeNodeSettings
+from calamari_mppi.settings import PlannerNodeSettings
+from calamari_perception.settings import PerceptionSettings
+from calamari_ros.stack import NodeSpec
+from calamari_sim.settings import SimulatorSettings
+from calamari_tasks.settings import ExecutiveSettings
+
+NODE_SETTINGS: dict[str, type[BaseModel]] = {
+    "bridge": BridgeNodeSettings,
+    "planner": PlannerNodeSettings,
+    "perception": PerceptionSettings,
+    "executive": ExecutiveSettings,
+    "simulator": SimulatorSettings,
+}
+
+
+class _Section(Settings):
+    ros__parameters: dict[str, Any]
+
+
+def apply_params_file(nodes: list[NodeSpec], path: Path | None) -> list[NodeSpec]:
+    """Add a file's parameters to the nodes. ROS would skip a misspelt limit; this refuses it."""
+    if path is None:
+        return nodes
+    sections = load_yaml(RootModel[dict[str, _Section]], path, "parameters file").root
+    given = {name.lstrip("/"): _dotted(part.ros__parameters) for name, part in sections.items()}
+    if unknown := given.keys() - {"**", *NODE_SETTINGS}:
+        raise bad_input(
+            f"The parameters file {path} names the node `{min(unknown)}`. "
+            f"Use `/**` or one of: {', '.join(NODE_SETTINGS)}."
+        )
+    shared = given.get("**", {})
+    keys = {name: dict(flatten(model)).keys() for name, model in NODE_SETTINGS.items()}
+    if unknown := shared.keys() - set().union(*keys.values()):
+        raise bad_input(f"Correct the parameters file {path}: no node has `{min(unknown)}`.")
+    updated = []
+    for node in nodes:
+        values = {key: value for key, value in shared.items() if key in keys[node.name]}
+        values = node.parameters | values | given.get(node.name, {})
+        source = f"`{node.name}` in the parameters file {path}"
+        checked = validate(NODE_SETTINGS[node.name], nest(values), source)
+        parameters = _dotted(checked.model_dump(mode="json", exclude_unset=True))
+        updated.append(NodeSpec(node.package, node.name, parameters, node.all_cores))
+    return updated
+
+
+def _dotted(values: dict[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": leaf for inner, leaf in _dotted(value).items()}
+        else:
+            flat[key] = value
+    return flat

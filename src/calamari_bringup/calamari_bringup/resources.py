@@ -1,0 +1,34 @@
+"""Shipped configuration by name, and the user's own by path."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ament_index_python import get_package_share_path
+
+from calamari_core.errors import bad_input
+
+
+def config_dir() -> Path:
+    return Path(get_package_share_path("calamari_bringup"), "config")
+
+
+def find_config(kind: str, name_or_path: str) -> Path:
+    """The file of a tool, task or scene."""
+    shipped = {path.stem: path for path in (config_dir() / f"{kind}s").glob("*.yaml")}
+    if name_or_path in shipped:
+        return shipped[name_or_path]
+    path = Path(name_or_path).expanduser()
+    if not path.is_file():
+        raise bad_input(
+            f"There is no {kind} named `{name_or_path}`, and no such file. "
+            f"Give a {kind} file, or one of: {', '.join(sorted(shipped))}."
+        )
+    return path.absolute()
+
+
+def check_output(path: Path, suffixes: Sequence[str]) -> None:
+    """Refuse now what could not be written after the work."""
+    if path.suffix.lower() not in suffixes:
+        raise bad_input(f"Cannot write {path}. Give a name that ends in {' or '.join(suffixes)}.")
+    if not path.parent.is_dir() or path.is_dir():
+        raise bad_input(f"Cannot write {path}. Give a file name in a folder that exists.")

@@ -1,0 +1,122 @@
+"""The `calamari` command, as users call it."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from calamari_core.camera import millimetres
+
+
+def calamari(*arguments, cwd, **environment):
+    command = [sys.executable, "-m", "calamari_bringup", *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=600
+    )
+
+
+def result_of(*arguments, cwd):
+    done = calamari(*arguments, "--json", cwd=cwd)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@pytest.fixture
+def files(tmp_path, table_frame):
+    frame = table_frame(dots=[(0.55, 0.1)])
+    Image.fromarray(frame.color).save(tmp_path / "color.png")
+    depth = millimetres(frame.depth)
+    for name, image in {"depth": depth, "small": depth[::2, ::2], "zero": 0 * depth}.items():
+        Image.fromarray(image).save(tmp_path / f"{name}.png")
+    matrix = frame.camera.matrix.ravel().tolist()
+    camera = f"image_width: 640\nimage_height: 480\ncamera_matrix: {{data: {matrix}}}\n"
+    (tmp_path / "camera.yaml").write_text(camera)
+    placed = f"{camera}base_from_camera: {frame.camera.base_from_camera.tolist()}"
+    (tmp_path / "placed.yaml").write_text(placed)
+    (tmp_path / "broken.yaml").write_text("kind: [wiper\n")
+    (tmp_path / "typo.yaml").write_text("bridge: {ros__parameters: {limits: {forse: 8}}}")
+    return tmp_path
+
+
+def predict(depth="depth.png", camera="camera.yaml", instruction="wipe the dots up"):
+    return [
+        "predict",
+        "--color",
+        "color.png",
+        "--depth",
+        depth,
+        "--camera",
+        camera,
+        "--instruction",
+        instruction,
+    ]
+
+
+def assert_one_message(done, cause):
+    assert (done.returncode, done.stdout) == (2, "")
+    (message,) = done.stderr.splitlines()
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (predict(depth="gone.png"), "gone.png does not exist"),
+        (predict(depth="small.png"), "sizes differ"),
+        (predict(depth="zero.png"), "all zero"),
+        (predict(instruction=" "), "instruction is empty"),
+        ([*predict(), "--picture", "color.png"], "overwrite"),
+        (["run", "wipe", "--instruction", ""], "instruction is empty"),
+        (["run", "wipe", "--tool", "broken.yaml"], "not valid YAML"),
+        (["run", "wipe", "--tool", "spong"], "one of: handled_brush, small_sponge, sponge"),
+        (["run", "wipe", "--weights", "color.png"], "cannot be read"),
+        (["run", "wipe", "--video", "gone/a.mp4"], "folder that exists"),
+        (["run", "wipe", "--params-file", "typo.yaml"], "did you mean `limits.force`"),
+        (["train", ".", "--out", "w.safetensors"], "no episodes"),
+    ],
+)
+def test_bad_input_gets_one_message(files, arguments, cause):
+    assert_one_message(calamari(*arguments, cwd=files), cause)
+
+
+def test_an_unreachable_hub_gets_one_message(tmp_path):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        done = calamari("run", "wipe", cwd=tmp_path, HF_HUB_CACHE=str(tmp_path), HF_ENDPOINT=hub)
+    assert_one_message(done, "hub cannot be reached")
+
+
+def test_predict_answers_in_the_base_frame_or_else_the_cameras(files, table_frame):
+    placed = result_of(*predict(camera="placed.yaml"), "--picture", "goal.png", cwd=files)
+    loose = result_of(*predict(), cwd=files)
+    np.testing.assert_allclose(placed["center_m"], (0.55, 0.1, 0.05), atol=0.008)
+    in_base = table_frame().camera.base_from_camera @ [*loose["center_m"], 1]
+    np.testing.assert_allclose(in_base[:3], (0.55, 0.1, 0.05), atol=0.008)
+    dot = np.argwhere(np.asarray(Image.open(files / "color.png"))[..., 0] < 50).mean(axis=0)
+    np.testing.assert_allclose(loose["pixel"], dot[::-1], atol=5)
+    assert Image.open(files / "goal.png").width == 640
+
+
+def test_collected_demonstrations_train_weights_that_wipe(tmp_path):
+    assert (
+        result_of("collect", "wipe", "--episodes", 8, "--out", "demos", cwd=tmp_path)["episodes"]
+        == 8
+    )
+    result_of("train", "demos", "--out", "w.safetensors", "--steps", 150, cwd=tmp_path)
+    assert_one_message(calamari("train", "demos", "--out", "w.safetensors", cwd=tmp_path), "exists")
+    options = ["--weights", "w.safetensors", "--seed", 500_000, "--episodes", 2]
+    assert result_of("bench", "wipe", *options, cwd=tmp_path)["mean_score"] > 0.8
+
+
+def test_run_wipes_through_the_real_nodes_and_films_it(tmp_path):
+    result = result_of("run", "wipe", "--seed", 500_003, "--video", "run.mp4", cwd=tmp_path)
+    assert result["status"] == "succeeded"
+    assert result["score"] >= 0.98
+    assert result["peak_force_n"] <= 15
+    assert (tmp_path / "run.mp4").stat().st_size > 10_000

@@ -1,0 +1,16 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>calamari_viz</name>
+  <version>0.1.0</version>
+  <description>Pictures and videos of what the stack sees and plans.</description>
+  <maintainer email="maintainers@calamari.invalid">Calamari maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>calamari_core</exec_depend>
+  <exec_depend>calamari_ros</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
