@@ -73,9 +73,12 @@ def test_a_success_needs_every_speck_the_area_and_a_stop():
 @pytest.fixture
 def reach(sponge):
     simulator = Simulator(draw_scene(SceneFile(), SEED), sponge, BRIDGE.impedance)
-    forces = []
+    forces = []  # From the pad's spring, which no taring can fool.
     reacher = Reacher(
-        LocalArm(simulator, BRIDGE), sponge, PlannerSettings(), lambda s: forces.append(s.force)
+        LocalArm(simulator, BRIDGE),
+        sponge,
+        PlannerSettings(),
+        lambda _: forces.append(2000 * simulator.data.qpos[7]),
     )
 
     def go(x, y, yaw=0.0, height_error=0.0, stay=True):
@@ -85,7 +88,7 @@ def reach(sponge):
     return go, simulator, forces
 
 
-@pytest.mark.parametrize("height_error", [-0.012, 0.012])
+@pytest.mark.parametrize("height_error", [-0.035, -0.012, 0.012])
 def test_it_lands_by_touch_holds_its_force_and_lifts(reach, height_error):
     go, simulator, forces = reach
     go(0.45, -0.1, height_error=height_error)
@@ -105,7 +108,7 @@ def test_an_unreachable_goal_moves_nothing(reach):
 
 
 @pytest.mark.parametrize(
-    ("height_error", "code"), [(0.06, Code.SURFACE_NOT_FOUND), (-0.05, Code.FORCE_LIMIT)]
+    ("height_error", "code"), [(0.06, Code.SURFACE_NOT_FOUND), (-0.065, Code.FORCE_LIMIT)]
 )
 def test_a_surface_far_from_where_it_was_seen_ends_the_goal_gently(reach, height_error, code):
     go, simulator, _ = reach

@@ -18,4 +18,4 @@ def at_travel_height(base_from_tcp: Pose, base_from_surface: Pose, tool: Tool) -
 def path_over(start: Pose, end: Pose, base_from_surface: Pose, tool: Tool) -> list[Pose]:
     """Up to the travel height, across, and down."""
     raised = [at_travel_height(pose, base_from_surface, tool) for pose in (start, end)]
-    return [*raised, end] if not np.array_equal(raised[1], end) else raised
+    return [*raised, end]

@@ -13,8 +13,9 @@ from calamari_core.surface import MAX_TILT
 from calamari_core.task import MAX_FORCE, MIN_FORCE
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
+from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height
-from calamari_mppi.landing import HOVER_HEIGHT, land, pressing_force, reachable_face_pose
+from calamari_mppi.landing import HOVER_HEIGHT, land, pressing_force
 from calamari_mppi.mppi import Mppi, Plan
 from calamari_mppi.settings import PlannerSettings
 from calamari_mppi.slide import Slide
@@ -43,13 +44,14 @@ class Reacher:
         self._arm, self._tool, self._settings, self._on_step = arm, tool, settings, on_step
         self._mppi = Mppi(settings.mppi, tool)
         self._kinematics = Kinematics(tool)
+        self._reach = Reach(tool, self._kinematics, settings.workspace)
         self._left_on: Pose | None = None  # The surface that the last goal left the tool on.
 
     def reach(self, goal: ContactPatch, force: float, stay_in_contact: bool) -> list[ContactPatch]:
         _check(goal, force)
         arm, tool = self._arm, self._tool
         state = arm.state()
-        face = reachable_face_pose(goal, state, tool, self._kinematics, self._settings.workspace)
+        face = self._reach.face_pose(goal, state)
         try:
             if not self._is_pressing_on(goal, state):
                 state = land(arm, tool, goal, face)

@@ -12,6 +12,7 @@ from calamari_core.protocols import Arm, ContactPlanner, GoalPredictor, Predicti
 from calamari_core.task import Task, instruction_words
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
+from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height
 from calamari_motion.viewpoint import pose_to_look_from
 
@@ -41,6 +42,7 @@ class Executive:
         self._arm, self._predictor, self._planner = arm, predictor, planner
         self._task, self._tool, self._workspace = task, tool, workspace
         self._kinematics = Kinematics(tool)
+        self._reach = Reach(tool, self._kinematics, workspace)
         self._query = Query("")
         self._touched: list[ContactPatch] = []
         self.phase, self.goals = Phase.LOOKING, 0
@@ -72,6 +74,7 @@ class Executive:
         face = ContactPatch(first.pose, self._tool.face.length, self._tool.face.width)
         try:
             while goal is not None and self.goals < self._task.goal_limit:
+                goal = self._reach.nudged(goal, self._arm.state())
                 upcoming = self._request(planned=sweep(face, goal.pose))
                 self._touched = self._planner.reach(goal, self._task.force, stay_in_contact=True)
                 self.goals += 1
