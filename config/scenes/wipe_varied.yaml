@@ -8,4 +8,5 @@ specks:
   count: [0, 120]
   size: [0.004, 0.011]
   square: [0.06, 0.2]
+  patterns: [square, square, square, square, square, strokes]
 objects: [0, 4]

@@ -1,4 +1,5 @@
 format: 1
+skill: wipe
 tool_kind: wiper
 force: 6.0
 goal_limit: 20

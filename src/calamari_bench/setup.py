@@ -12,4 +12,5 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
+    package_data={NAME: ["*.yaml"]},
 )

@@ -12,6 +12,6 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    package_data={NAME: ["weights/*.safetensors"]},
+    package_data={NAME: ["weights/*.safetensors", "language/*.yaml"]},
     entry_points={"console_scripts": ["perception = calamari_perception.ros.perception_node:main"]},
 )

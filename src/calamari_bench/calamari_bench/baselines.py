@@ -29,7 +29,7 @@ class BlindPolicy:
             x, y, _ = transform(invert(surface), np.array([*planned[:2], surface[2, 3]]))
             pose = surface @ planar_pose(x, y, 0, planned[2])
             goal = ContactPatch(pose, self._face.length, self._face.width)
-        return Prediction(goal, surface, frame.camera.position, np.empty((0, 3)))
+        return Prediction(goal, "wipe", surface, frame.camera.position, np.empty((0, 3)))
 
 
 def raster_goals(bounds: Array, face: ContactPatch) -> Goals:

@@ -7,7 +7,7 @@ from typing import Any
 
 from calamari_bench.episode import BRIDGE, Setup, run_episode
 from calamari_bench.parallel import map_seeds
-from calamari_core.errors import Code, bad_input
+from calamari_core.errors import CalamariError, Code, bad_input
 from calamari_episodes.bag import write_episode
 from calamari_episodes.episode import Episode, EpisodeInfo, KeyFrame
 
@@ -16,18 +16,22 @@ def collect(
     setup: Setup, seeds: Sequence[int], instructions: Sequence[str], folder: Path
 ) -> dict[str, Any]:
     """Write a bag for each seed that the demonstrator completes."""
-    if taken := next((path for seed in seeds if (path := _path(folder, seed)).exists()), None):
+    if taken := next((p for seed in seeds if (p := _path(folder, setup, seed)).exists()), None):
         raise bad_input(f"{taken} exists already. Choose another --out or --seed.")
     folder.mkdir(parents=True, exist_ok=True)
     results = map_seeds(
         functools.partial(_demonstrate, setup, instructions, folder), seeds, "Collecting"
     )
     failed = [result for result in results if result["status"] != Code.SUCCEEDED]
+    if len(failed) == len(results):
+        raise CalamariError(
+            Code(failed[0]["status"]), f"No demonstration succeeded. {failed[0]['message']}"
+        )
     return {"episodes": len(results) - len(failed), "out": str(folder), "discarded": failed}
 
 
-def _path(folder: Path, seed: int) -> Path:
-    return folder / f"episode_{seed}"
+def _path(folder: Path, setup: Setup, seed: int) -> Path:
+    return folder / f"{setup.tasks[0].skill}_{seed}"
 
 
 def _demonstrate(
@@ -37,6 +41,6 @@ def _demonstrate(
     key_frames: list[KeyFrame] = []
     result = run_episode(setup, seed, instruction, key_frames)
     if result["status"] == Code.SUCCEEDED:
-        info = EpisodeInfo.of(instruction, seed, BRIDGE.workspace, setup.tool)
-        write_episode(_path(folder, seed), Episode(info, key_frames))
+        info = EpisodeInfo.of(result["instruction"], seed, BRIDGE.workspace, setup.tool)
+        write_episode(_path(folder, setup, seed), Episode(info, key_frames))
     return result

@@ -23,9 +23,9 @@ from calamari_mppi.reacher import Reacher
 from calamari_mppi.settings import PlannerSettings
 from calamari_perception.policy import ContactPolicy
 from calamari_perception.weights_file import SHIPPED_WEIGHTS
-from calamari_sim.demonstrator import Demonstrator
+from calamari_sim.demonstrator import PushDemonstrator, WipeDemonstrator
 from calamari_sim.renderer import Renderer
-from calamari_sim.scene import draw_scene
+from calamari_sim.scene import draw_scene, name_target
 from calamari_sim.scene_file import SceneFile
 from calamari_sim.simulator import Simulator
 from calamari_tasks.executive import Executive
@@ -37,7 +37,7 @@ BRIDGE = BridgeSettings(start_enabled=True)
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    task: Task
+    tasks: Sequence[Task]
     tool: Tool
     scene: SceneFile
     method: Method
@@ -64,7 +64,8 @@ def run_episode(
     setup: Setup, seed: int, instruction: str, record: list[KeyFrame] | None = None
 ) -> dict[str, Any]:
     """The outcome and the simulator's score. Key frames are appended to `record`."""
-    simulator = Simulator(draw_scene(setup.scene, seed), setup.tool, BRIDGE.impedance)
+    instruction, target = name_target(setup.scene, instruction, seed)
+    simulator = Simulator(draw_scene(setup.scene, seed, target), setup.tool, BRIDGE.impedance)
     policy = _policy(setup, simulator)
 
     def check_area() -> None:
@@ -78,7 +79,7 @@ def run_episode(
             arm,
             LocalPredictor(source, simulator, arm, setup.tool, camera),
             Reacher(arm, setup.tool, PlannerSettings()),
-            setup.task,
+            setup.tasks,
             setup.tool,
             BRIDGE.workspace,
         )
@@ -90,9 +91,10 @@ def run_episode(
             status, message = "area_budget", f"Stopped after touching {AREA_BUDGET} m^2."
     return {
         "seed": seed,
+        "instruction": instruction,
         "status": status,
         "message": message,
-        **asdict(simulator.truth.score()),
+        **asdict(simulator.score()),
         "goals": executive.goals,
         "sim_time_s": simulator.reading.stamp,
     }
@@ -101,8 +103,10 @@ def run_episode(
 def _policy(setup: Setup, simulator: Simulator) -> FramePolicy:
     if setup.method == "ours":
         return learned_policy(setup.weights)
+    if setup.method == "oracle" and simulator.scene.buttons:
+        return PushDemonstrator(simulator.buttons, setup.tool, BRIDGE.workspace)
     if setup.method == "oracle":
-        return Demonstrator(simulator.truth, setup.tool, BRIDGE.workspace)
+        return WipeDemonstrator(simulator.truth, setup.tool, BRIDGE.workspace)
     # The blind methods are told where marks can be, so that they waste no area outside it.
     bounds, face = np.transpose([setup.scene.specks.x, setup.scene.specks.y]), setup.tool.face
     if setup.method == "raster":

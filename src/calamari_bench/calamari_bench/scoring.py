@@ -17,16 +17,22 @@ def benchmark(setup: Setup, seeds: Sequence[int], instruction: str) -> dict[str,
 
 
 def summarize(results: list[dict[str, Any]]) -> dict[str, Any]:
-    """A success removes every speck, within the area budget, and stops by itself."""
+    """A success scores 1, spares all other marks, keeps to the area budget and stops by itself."""
 
     def column(key: str) -> np.ndarray:
         return np.array([result[key] for result in results])
 
-    stopped = column("status") == Code.SUCCEEDED
-    success = stopped & (column("score") == 1) & (column("area_m2") <= AREA_BUDGET)
+    stopped = np.isin(column("status"), [Code.SUCCEEDED, Code.TARGET_NOT_FOUND])
+    success = (
+        stopped
+        & (column("score") == 1)
+        & (column("kept") == 1)
+        & (column("area_m2") <= AREA_BUDGET)
+    )
     return {
         "episodes": len(results),
         "mean_score": column("score").mean().item(),
+        "mean_kept": column("kept").mean().item(),
         "success_rate": success.mean().item(),
         "stopped_by_itself": stopped.mean().item(),
         "peak_force_n": column("peak_force_n").max().item(),

@@ -16,7 +16,7 @@ from calamari_motion.kinematics import Kinematics
 from calamari_mppi.mppi import MAX_RISE, MAX_SHIFT, MAX_TURN, Mppi, pose_cost
 from calamari_mppi.settings import MppiSettings
 from calamari_sim.renderer import Renderer
-from calamari_sim.scene import draw_scene
+from calamari_sim.scene import draw_scene, name_target
 from calamari_sim.simulator import Simulator
 
 
@@ -36,7 +36,8 @@ def _median_ms(call: Callable[[], object], repeats: int) -> float:
 def _contact_goal(setup: Setup, seed: int, instruction: str) -> dict[str, Any]:
     """A first look, which also fits the surface, so it is the slowest kind."""
     policy = learned_policy(setup.weights)
-    simulator = Simulator(draw_scene(setup.scene, seed), setup.tool, BRIDGE.impedance)
+    instruction, target = name_target(setup.scene, instruction, seed)
+    simulator = Simulator(draw_scene(setup.scene, seed, target), setup.tool, BRIDGE.impedance)
     with contextlib.closing(Renderer(simulator)) as camera:
         frame = camera.render(simulator.data.qpos, simulator.truth.remaining)
     robot = Kinematics(setup.tool).bodies(simulator.reading.joints)

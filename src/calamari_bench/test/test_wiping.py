@@ -25,7 +25,7 @@ def wipe(config):
     def run(tool="sponge", method="ours", **scene):
         task, held = load_task(config / "tasks/wipe.yaml"), load_tool(config / f"tools/{tool}.yaml")
         return run_episode(
-            Setup(task, held, SceneFile(**scene), method, None), SEED, "wipe the dots up"
+            Setup([task], held, SceneFile(**scene), method, None), SEED, "wipe the dots up"
         )
 
     return run
@@ -64,7 +64,7 @@ def test_blind_methods_stop_at_the_area_budget(wipe, method):
 
 def test_a_success_needs_every_speck_the_area_and_a_stop():
     good = {"status": "succeeded", "score": 1, "area_m2": 0.05, "peak_force_n": 9, "path_m": 1}
-    good |= {"goals": 5, "sim_time_s": 20}
+    good |= {"kept": 1, "goals": 5, "sim_time_s": 20}
     flaws = ({}, {"score": 0.99}, {"area_m2": 0.071}, {"status": "goal_limit", "peak_force_n": 12})
     summary = summarize([good | flaw for flaw in flaws])
     assert (summary["success_rate"], summary["peak_force_n"]) == (0.25, 12)
@@ -81,9 +81,9 @@ def reach(sponge):
         lambda _: forces.append(2000 * simulator.data.qpos[7]),
     )
 
-    def go(x, y, yaw=0.0, height_error=0.0, stay=True):
+    def go(x, y, yaw=0.0, height_error=0.0, stay=True, press=False):
         pose = planar_pose(x, y, simulator.scene.table_height + height_error, yaw)
-        return reacher.reach(ContactPatch(pose, 0.15, 0.07), 6.0, stay)
+        return reacher.reach(ContactPatch(pose, 0.15, 0.07), 6.0, press, stay)
 
     return go, simulator, forces
 
@@ -96,7 +96,7 @@ def test_it_lands_by_touch_holds_its_force_and_lifts(reach, height_error):
     np.testing.assert_allclose(end.center, (0.5, 0.15, simulator.scene.table_height), atol=0.006)
     assert abs(wrap(yaw_of(end.pose) - 0.6, np.pi)) < 0.2
     assert np.mean(forces) == pytest.approx(6, abs=0.5)
-    assert simulator.truth.peak_force < 15
+    assert simulator.score().peak_force_n < 15
     assert simulator.body_pose("pad")[2, 3] > simulator.scene.table_height + 0.06
 
 
@@ -115,4 +115,11 @@ def test_a_surface_far_from_where_it_was_seen_ends_the_goal_gently(reach, height
     with pytest.raises(CalamariError) as raised:
         go(0.45, 0, height_error=height_error)
     assert raised.value.code is code
-    assert simulator.truth.peak_force < 15
+    assert simulator.score().peak_force_n < 15
+
+
+def test_a_press_that_misses_its_button_does_not_succeed_on_the_table(reach):
+    go, simulator, _ = reach
+    with pytest.raises(CalamariError) as raised:
+        go(0.45, 0, height_error=0.028, press=True)
+    assert (raised.value.code, simulator.score().peak_force_n) == (Code.SURFACE_NOT_FOUND, 0)

@@ -9,7 +9,7 @@ TRAINING_SEED = 1_000_000  # Test seeds start at 0 and tuning seeds at 500,000.
 
 def parse_arguments(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="calamari", description="Wipe a table with a Franka arm, on a typed instruction."
+        prog="calamari", description="Wipe and press with a Franka arm, on a typed instruction."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -29,7 +29,9 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add = command("send", "nodes.send", "send an instruction to running nodes")
     add("instruction", metavar="TEXT")
 
-    add = command("bench", "learning.bench", "score seeded episodes; the task `speed` times parts")
+    add = command(
+        "bench", "learning.bench", "score a task over seeds; or measure `speed` or `language`"
+    )
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
     add("--method", choices=("ours", "oracle", "raster", "random"), default="ours")
@@ -37,14 +39,15 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
     add = command("collect", "learning.collect", "record scripted demonstrations")
     _add_episode_options(add, seed=TRAINING_SEED)
-    add("--episodes", type=_integer(1, 100_000), default=400, metavar="N", help="default: 400")
+    add("--episodes", type=_integer(1, 100_000), default=300, metavar="N", help="default: 300")
     add("--out", type=Path, required=True, metavar="DIR")
 
     add = command("train", "learning.train", "train the contact-goal policy on demonstrations")
     add("folder", type=Path, metavar="DIR")
-    add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
-    add("--steps", type=_integer(10, 10**6), default=5000, metavar="N", help="default: 5000")
-    add("--seed", type=_integer(0, 2**31), default=0)
+    _add_training_options(add, steps=5000)
+
+    add = command("train-reader", "learning.train_reader", "train the instruction reader")
+    _add_training_options(add, steps=3000)
 
     add = command("predict", "predict.predict", "predict one contact goal from files")
     add("--color", type=Path, required=True, metavar="FILE")
@@ -62,7 +65,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
 
 def _add_episode_options(add: Callable[..., object], seed: int) -> None:
-    add("task", metavar="TASK", help="`wipe`, or a task file")
+    add("task", metavar="TASK", help="`wipe`, `push`, or a task file")
     add("--seed", type=_integer(0, 2**31), default=seed, help=f"the (first) scene; default: {seed}")
     add("--instruction", metavar="TEXT", help="default: the task's")
     add("--tool", metavar="NAME|FILE", help="default: the task's")
@@ -73,6 +76,12 @@ def _add_stack_options(add: Callable[..., object]) -> None:
     _add_episode_options(add, seed=0)
     _add_weights(add)
     add("--params-file", type=Path, metavar="FILE", help="ROS parameters for the nodes")
+
+
+def _add_training_options(add: Callable[..., object], steps: int) -> None:
+    add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
+    add("--steps", type=_integer(10, 10**6), default=steps, metavar="N", help=f"default: {steps}")
+    add("--seed", type=_integer(0, 2**31), default=0)
 
 
 def _add_weights(add: Callable[..., object]) -> None:

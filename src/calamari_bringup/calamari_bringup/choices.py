@@ -3,52 +3,61 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from calamari_bringup.resources import find_config
+from calamari_bringup.resources import find_config, shipped_configs
 from calamari_core.task import Task, instruction_words, load_task
 from calamari_core.tool import Tool, load_tool
-from calamari_perception.hub import clip_checkpoint
-from calamari_perception.weights_file import SHIPPED_WEIGHTS, read_metadata
+from calamari_perception.hub import clip_checkpoint, sentence_encoder_folder
+from calamari_perception.weights_file import SHIPPED_WEIGHTS, check_weights
 from calamari_ros.stack import NodeSpec, simulated_stack
+from calamari_sim.scene import name_target
 from calamari_sim.scene_file import SceneFile, load_scene_file
 
 
 @dataclass(frozen=True)
 class Choices:
-    task: Task
+    task_files: list[Path]  # The chosen task first, then the shipped ones.
+    tasks: list[Task]
+    tool_file: Path
     tool: Tool
+    scene_file: Path
     scene: SceneFile
-    instruction: str
-    files: tuple[Path, Path, Path]  # Of the task, tool and scene.
+    instruction: str  # May hold `{color}`, which a seed fills in.
 
-    def nodes(self, seed: int, weights: Path | None) -> list[NodeSpec]:
-        return simulated_stack(*self.files, seed, usable_weights(weights))
+    def stack(self, seed: int, weights: Path | None) -> tuple[list[NodeSpec], str]:
+        """The nodes for one seed, and its instruction."""
+        instruction, target = name_target(self.scene, self.instruction, seed)
+        scene = {"scene": str(self.scene_file), "seed": seed, "target": target}
+        nodes = simulated_stack(self.task_files, self.tool_file, usable_weights(weights), scene)
+        return nodes, instruction
 
 
 def choose(
     task: str, tool: str | None, scene: str | None, instruction: str | None, training: bool = False
 ) -> Choices:
     """Each choice that is None falls back on the task's default."""
-    task_file = find_config("task", task)
-    chosen = load_task(task_file)
+    task_files = [find_config("task", task), *shipped_configs("task").values()]
+    tasks = [load_task(path) for path in task_files]
+    chosen = tasks[0]
 
     def file_of(kind: str, given: str | None, default: str) -> Path:
-        beside_task = task_file.parent / default
+        beside_task = task_files[0].parent / default
         return find_config(kind, given or (str(beside_task) if beside_task.is_file() else default))
 
     tool_file = file_of("tool", tool, chosen.tool)
     scene_file = file_of("scene", scene, chosen.training_scene if training else chosen.scene)
-    held = load_tool(tool_file)
-    chosen.require_tool(held)
-    text = chosen.instructions[0] if instruction is None else instruction
-    instruction_words(text)
+    ranges = load_scene_file(scene_file)
+    if instruction is None:
+        instruction = ranges.instruction or chosen.instructions[0]
+    instruction_words(instruction)
     return Choices(
-        chosen, held, load_scene_file(scene_file), text, (task_file, tool_file, scene_file)
+        task_files, tasks, tool_file, load_tool(tool_file), scene_file, ranges, instruction
     )
 
 
 def usable_weights(weights: Path | None) -> Path:
-    """The policy's weights, once they and CLIP are known to be there."""
+    """The policy's weights, once they and the pretrained models are known to be there."""
     path = (weights or SHIPPED_WEIGHTS).absolute()
-    read_metadata(path)
+    check_weights(path, "contact goal")
     clip_checkpoint()
+    sentence_encoder_folder()
     return path

@@ -1,10 +1,12 @@
 """The body of the launch files. Only they import this, since it needs the `launch` package."""
 
 from pathlib import Path
+from typing import Any
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.conditions import IfCondition
-from launch.substitutions import LaunchConfiguration
+from launch.logging import get_logger
+from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -19,6 +21,7 @@ _ARGUMENTS = {
     "tool": ("", "A tool's name or file. By default, the task's."),
     "scene": ("", "A scene's name or file. By default, the task's."),
     "seed": ("0", "Draws the scene."),
+    "instruction": ("", "Sets the scene up for this, so that the named colour is in it."),
     "rviz": ("true", "Start RViz."),
     "weights": ("", "The policy's weights. By default, the shipped ones."),
     "params_file": ("", "ROS parameters for the nodes."),
@@ -48,20 +51,28 @@ def _nodes(context: LaunchContext, task: str) -> list[Node]:
     weights, params = (
         Path(given[key]) if given[key] else None for key in ("weights", "params_file")
     )
-    nodes = choose(task, given["tool"], given["scene"], None).nodes(int(given["seed"]), weights)
+    chosen = choose(task, given["tool"], given["scene"], given["instruction"] or None)
+    nodes, instruction = chosen.stack(int(given["seed"]), weights)
+    get_logger("calamari").info(f"The scene is set for: {instruction}")
     return [
         Node(
             package=node.package,
             executable=node.name,
-            parameters=[
-                {
-                    key: ParameterValue(value, value_type=str) if isinstance(value, str) else value
-                    for key, value in node.parameters.items()
-                }
-            ],
+            parameters=[{key: _literal(value) for key, value in node.parameters.items()}],
             additional_env=node.environment,
             output="screen",
             on_exit=Shutdown(reason=f"the {node.name} node ended"),
         )
         for node in apply_params_file(nodes, params)
     ]
+
+
+def _literal(value: Any) -> Any:
+    """Keeps launch from reading a path as YAML, or from joining a list of paths into one."""
+    if isinstance(value, str):
+        return ParameterValue(value, value_type=str)
+    if isinstance(value, list) and isinstance(value[0], str):
+        return ParameterValue(
+            [[TextSubstitution(text=text)] for text in value], value_type=list[str]
+        )
+    return value

@@ -21,6 +21,7 @@ NODE_SETTINGS: dict[str, type[BaseModel]] = {
     "executive": ExecutiveSettings,
     "simulator": SimulatorSettings,
 }
+_AGREED = ("workspace", "impedance", "tool")
 
 
 class _Section(Settings):
@@ -42,6 +43,12 @@ def apply_params_file(nodes: list[NodeSpec], path: Path | None) -> list[NodeSpec
     keys = {name: dict(flatten(model)).keys() for name, model in NODE_SETTINGS.items()}
     if unknown := shared.keys() - set().union(*keys.values()):
         raise bad_input(f"Correct the parameters file {path}: no node has `{min(unknown)}`.")
+    for name in NODE_SETTINGS:
+        if own := [key for key in given.get(name, {}) if key.split(".")[0] in _AGREED]:
+            raise bad_input(
+                f"The parameters file {path} sets `{own[0]}` for `{name}` alone, but the nodes "
+                "must agree on it. Move it under `/**`."
+            )
     updated = []
     for node in nodes:
         values = {key: value for key, value in shared.items() if key in keys[node.name]}

@@ -12,9 +12,13 @@ def config_dir() -> Path:
     return Path(get_package_share_path("calamari_bringup"), "config")
 
 
+def shipped_configs(kind: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((config_dir() / f"{kind}s").glob("*.yaml"))}
+
+
 def find_config(kind: str, name_or_path: str) -> Path:
     """The file of a tool, task or scene."""
-    shipped = {path.stem: path for path in (config_dir() / f"{kind}s").glob("*.yaml")}
+    shipped = shipped_configs(kind)
     if name_or_path in shipped:
         return shipped[name_or_path]
     path = Path(name_or_path).expanduser()

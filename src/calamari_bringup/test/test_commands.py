@@ -40,6 +40,7 @@ def files(tmp_path, table_frame):
     (tmp_path / "placed.yaml").write_text(placed)
     (tmp_path / "broken.yaml").write_text("kind: [wiper\n")
     (tmp_path / "typo.yaml").write_text("bridge: {ros__parameters: {limits: {forse: 8}}}")
+    (tmp_path / "alone.yaml").write_text("bridge: {ros__parameters: {impedance.stiffness: 300}}")
     return tmp_path
 
 
@@ -77,6 +78,8 @@ def assert_one_message(done, cause):
         (["run", "wipe", "--weights", "color.png"], "cannot be read"),
         (["run", "wipe", "--video", "gone/a.mp4"], "folder that exists"),
         (["run", "wipe", "--params-file", "typo.yaml"], "did you mean `limits.force`"),
+        (["run", "wipe", "--params-file", "alone.yaml"], "must agree"),
+        (["collect", "wipe", "--tool", "fingertip", "--out", "demos"], "kind `wiper`"),
         (["train", ".", "--out", "w.safetensors"], "no episodes"),
     ],
 )
@@ -120,3 +123,22 @@ def test_run_wipes_through_the_real_nodes_and_films_it(tmp_path):
     assert result["score"] >= 0.98
     assert result["peak_force_n"] <= 15
     assert (tmp_path / "run.mp4").stat().st_size > 10_000
+
+
+def test_run_presses_a_button_through_the_real_nodes(tmp_path):
+    options = ["--seed", 500_002, "--instruction", "Press the BLUE button!"]
+    result = result_of("run", "push", *options, cwd=tmp_path)
+    assert (result["status"], result["score"]) == ("succeeded", 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (predict(instruction="make coffee"), "unsupported_instruction"),
+        (predict(instruction="push the red button"), "target_not_found"),
+        ([*predict(), "--tool", "fingertip"], "wrong_tool"),
+    ],
+)
+def test_predict_declines_with_a_named_status(files, arguments, status):
+    done = calamari(*arguments, "--json", cwd=files)
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (1, status)

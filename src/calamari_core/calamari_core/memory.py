@@ -20,8 +20,9 @@ LOOK_MARGIN = 0.035  # m; what is not bare this near the robot's silhouette need
 _ROBOT_MARGIN = 0.02  # m masked around that silhouette, for calibration and timing errors.
 _MAX_REACH = 0.8  # m from the surface's centre, when no workspace bounds it.
 _BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
-_DARK_LEVEL = 16  # Added to 8-bit values, so that noise in the dark is not contrast.
+_DARK_LEVEL = 10  # of 255
 _UNSEEN_STRIDE = 3
+UNSEEN_SPACING = _UNSEEN_STRIDE * CELL
 
 
 class SurfaceMemory:
@@ -36,10 +37,12 @@ class SurfaceMemory:
             extent = _area_in_view(surface, frame)
         self.grid = SurfaceGrid.around(surface, extent, CELL)
         self.color = np.zeros((*self.grid.shape, 3), np.uint8)
+        self.background = self.color.copy()  # In the latest frame.
         self.contrast = np.zeros((*self.grid.shape, 3), np.float32)  # log(colour / background)
         self.visible = np.zeros(self.grid.shape, bool)  # Bare in the latest frame.
         self.seen = self.visible.copy()  # Bare in any frame.
         self.covered = self.visible.copy()  # Touched since it was seen, or about to be.
+        self.wipes = np.zeros(self.grid.shape, int)  # Times touched and then seen.
         self.last_contact: ContactPatch | None = None
         self._touched = self.visible.copy()
         self._unseen = ~self.visible
@@ -53,10 +56,10 @@ class SurfaceMemory:
         hidden = grid.shadow(robot, camera.position, _ROBOT_MARGIN)
         self.visible = (grid.rectify(bare, camera) == 255) & ~hidden
         color = _fill_gaps(grid.rectify(frame.color, camera), self.visible)
-        background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
-        contrast = np.log(
-            (color + np.float32(_DARK_LEVEL)) / (background + np.float32(_DARK_LEVEL))
-        )
+        self.background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
+        # The offset keeps noise in a dark channel, as a blue cloth's red, from being contrast.
+        offset = _DARK_LEVEL + np.float32(0.25) * self.background.max(axis=-1, keepdims=True)
+        contrast = np.log((color + offset) / (self.background + offset))
         renewed = self.visible | ~self.seen
         self.color[renewed] = color[renewed]
         self.contrast[self.visible] = contrast[self.visible]
@@ -64,6 +67,7 @@ class SurfaceMemory:
 
         # The rim of a stroke is unreliable, more so before it is made: marks there still count.
         touched = ~grow(~grid.mask(query.touched), 1)
+        self.wipes += (self._touched | touched) & self.visible
         self._touched = (self._touched | touched) & ~self.visible
         self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
         self.last_contact = query.planned[-1] if query.planned else None
@@ -71,11 +75,11 @@ class SurfaceMemory:
         self._unseen = (self._unseen | touched) & in_view & near_robot & ~self.visible
         self._viewpoint = camera.position
 
-    def prediction(self, goal: ContactPatch | None) -> Prediction:
+    def prediction(self, goal: ContactPatch | None, skill: str) -> Prediction:
         sparse = np.zeros_like(self._unseen)
         sparse[::_UNSEEN_STRIDE, ::_UNSEEN_STRIDE] = True
         unseen = self.grid.to_points(self._unseen & sparse)
-        return Prediction(goal, self.grid.base_from_grid, self._viewpoint, unseen)
+        return Prediction(goal, skill, self.grid.base_from_grid, self._viewpoint, unseen)
 
 
 def _work_area(base_from_surface: Pose, workspace: Workspace) -> Array:

@@ -3,7 +3,8 @@
 Every call that waits raises `CalamariError` on a fault or a cancel.
 """
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -73,6 +74,17 @@ class Arm(Protocol):
         """Take the present wrench as zero."""
 
 
+@contextlib.contextmanager
+def halting_on_failure(arm: Arm) -> Iterator[None]:
+    """Never leave the tool pressing after a failure. A busy arm's motion is someone else's."""
+    try:
+        yield
+    except BaseException as error:
+        if not (isinstance(error, CalamariError) and error.code is Code.BUSY):
+            arm.halt()
+        raise
+
+
 @dataclass(frozen=True, eq=False)
 class Query:
     instruction: str
@@ -84,9 +96,12 @@ class Query:
 @dataclass(frozen=True, eq=False)
 class Prediction:
     goal: ContactPatch | None  # None: nothing to do in what has been seen.
+    skill: str  # What the instruction asks for. It selects the task.
     base_from_surface: Pose
     viewpoint: Array  # (3,) the camera's position
     unseen: Array  # (N, 3) surface points hidden so far, or touched and not seen since.
+    target: str = ""  # What the instruction singles out, such as "red button".
+    gave_up: bool = False  # The only marks left are ones that do not come off.
 
 
 class FramePolicy(Protocol):
@@ -100,5 +115,7 @@ class GoalPredictor(Protocol):
 
 
 class ContactPlanner(Protocol):
-    def reach(self, goal: ContactPatch, force: float, stay_in_contact: bool) -> list[ContactPatch]:
-        """Slide the tool onto the goal with `force` (N); return the patches it touched."""
+    def reach(
+        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+    ) -> list[ContactPatch]:
+        """Slide or press the tool onto the goal with `force` (N); return what it touched."""

@@ -1,5 +1,6 @@
 """Tasks, read from YAML files, and the instructions that start them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,9 @@ MAX_WORDS, MAX_CHARACTERS = 32, 300
 
 class Task(Settings):
     format: Literal[1] = setting(1, "", "Version of this file format.")
+    skill: Literal["wipe", "push"] = setting(
+        "wipe", "", "wipe: slide until clean. push: press once."
+    )
     tool_kind: str = setting(..., "", "The kind of tool that it needs.")
     force: float = setting(..., "N", "Force to hold on the surface.", ge=MIN_FORCE, le=MAX_FORCE)
     goal_limit: int = setting(..., "", "Most contact goals for one instruction.", ge=1, le=200)
@@ -27,9 +31,23 @@ class Task(Settings):
         if tool.spec.kind != self.tool_kind:
             raise CalamariError(
                 Code.WRONG_TOOL,
-                f"The task needs a tool of kind `{self.tool_kind}`, but {tool.name} is of kind "
-                f"`{tool.spec.kind}`. Choose another tool.",
+                f"To {self.skill} takes a tool of kind `{self.tool_kind}`, but {tool.name} is of "
+                f"kind `{tool.spec.kind}`. Change the tool.",
             )
+
+
+def task_for(skill: str, tasks: Sequence[Task], tool: Tool | None) -> Task:
+    """The first task with this skill. Raises if there is none, or if the tool does not suit it."""
+    task = next((task for task in tasks if task.skill == skill), None)
+    if task is None:
+        raise CalamariError(
+            Code.UNSUPPORTED_INSTRUCTION,
+            f"The instruction asks the arm to {skill}, for which it has no task. "
+            f"Ask it to {' or '.join(sorted({task.skill for task in tasks}))}.",
+        )
+    if tool:
+        task.require_tool(tool)
+    return task
 
 
 def load_task(path: Path) -> Task:
@@ -38,7 +56,8 @@ def load_task(path: Path) -> Task:
 
 def instruction_words(instruction: str) -> list[str]:
     """The lower-case words of an instruction. Refuses one that is empty or too long."""
-    spaced = "".join(c if c.isalnum() or c == "'" else " " for c in instruction[:MAX_CHARACTERS])
+    text = instruction[:MAX_CHARACTERS].replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    spaced = "".join(c if c.isalnum() or c == "'" else " " for c in text)
     words = [word for word in spaced.lower().split() if word.strip("'")]
     if len(instruction) > MAX_CHARACTERS or len(words) > MAX_WORDS:
         raise bad_input(
@@ -48,3 +67,11 @@ def instruction_words(instruction: str) -> list[str]:
     if not words:
         raise bad_input('The instruction is empty. Say what to do, such as "wipe the dots up".')
     return words
+
+
+def not_found_message(target: str) -> str:
+    if not target:
+        return 'The instruction does not say what to press. Name it, as in "push the red button".'
+    return (
+        f'Nothing in view fits "{target}". Put it in the camera\'s view, or describe it otherwise.'
+    )

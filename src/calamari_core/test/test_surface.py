@@ -68,7 +68,7 @@ def test_what_the_arm_hides_is_remembered_and_needs_a_look_once_touched(table_fr
         memory.update(frame, robot, Query("wipe", touched=touched))
         masks = (memory.contrast.min(axis=-1) < -0.5, memory.covered)
         marked, covered = (memory.grid.sample(mask, DOT)[0] for mask in masks)
-        return marked, covered, len(memory.prediction(None).unseen) > 0
+        return marked, covered, len(memory.prediction(None, "wipe").unseen) > 0
 
     assert after(dirty, [BLOCK]) == (False, False, True)
     assert after(dirty, []) == (True, False, False)

@@ -1,7 +1,5 @@
 """Paths through the free space above a surface. They return poses of the TCP."""
 
-import numpy as np
-
 from calamari_core.poses import Pose, invert, planar_pose, transform
 from calamari_core.tool import Tool
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import CalamariError, Code
-from calamari_core.poses import Pose, invert, planar_pose, transform
+from calamari_core.poses import Pose, invert, limit_norm, planar_pose, transform
 from calamari_core.protocols import COMMAND_PERIOD, Arm, ArmState
 from calamari_core.tool import Tool
 from calamari_motion.travel import path_over
@@ -12,6 +12,8 @@ from calamari_motion.travel import path_over
 HOVER_HEIGHT = 0.025  # m; also how far below the seen surface the tool feels for it.
 LANDING_SPEED = 0.01  # m/s
 TOUCH_FORCE = 2.0  # N
+_CENTERING_GAIN, _MAX_DRIFT = 2.0, 0.008  # 1/s and m
+_PRESS_DEPTH = 0.012  # m; any lower, and the tool has missed what it should press.
 _LEAD_IN = 0.02  # m; landing short of the goal makes the tool slide over it.
 
 
@@ -19,11 +21,12 @@ def pressing_force(state: ArmState, goal: ContactPatch) -> float:
     return -float(state.wrench[:3] @ goal.normal)
 
 
-def land(arm: Arm, tool: Tool, goal: ContactPatch, base_from_face: Pose) -> ArmState:
-    """Touch down beside `base_from_face`. The stream of targets is left open."""
+def land(arm: Arm, tool: Tool, goal: ContactPatch, base_from_face: Pose, press: bool) -> ArmState:
+    """Touch down on `base_from_face` to press, else beside it. The stream is left open."""
     start = arm.state().base_from_target
+    lead_in, depth = (0, _PRESS_DEPTH) if press else (_LEAD_IN, HOVER_HEIGHT)
     # Land on the side of the robot's base, where there is reach to spare.
-    side = np.copysign(_LEAD_IN, transform(invert(base_from_face), np.zeros(3))[0])
+    side = np.copysign(lead_in, transform(invert(base_from_face), np.zeros(3))[0])
 
     def above(height: float) -> Pose:
         return base_from_face @ planar_pose(side, 0, height) @ tool.face_from_tcp
@@ -32,12 +35,18 @@ def land(arm: Arm, tool: Tool, goal: ContactPatch, base_from_face: Pose) -> ArmS
     arm.follow_path(across)
     arm.tare()  # Up here, since a surface that is higher than it looked must not be tared away.
     arm.follow_path([hover])
-    for height in np.arange(HOVER_HEIGHT, -HOVER_HEIGHT - 0.01, -LANDING_SPEED * COMMAND_PERIOD):
-        state = arm.command(above(height))
+    drift = np.zeros(2)
+    for height in np.arange(HOVER_HEIGHT, -depth - 0.015, -LANDING_SPEED * COMMAND_PERIOD):
+        state = arm.command(planar_pose(*drift) @ above(height))
+        # Joint friction would leave the tool 6 mm to one side.
+        error = (above(height) - state.base_from_tcp)[:2, 3]
+        drift = limit_norm(drift + _CENTERING_GAIN * COMMAND_PERIOD * error, _MAX_DRIFT)
         if pressing_force(state, goal) > TOUCH_FORCE:
             return state
+        if transform(invert(goal.pose), tool.face_at(state.base_from_tcp).center)[2] < -depth:
+            break
     raise CalamariError(
         Code.SURFACE_NOT_FOUND,
-        f"The tool felt no surface within {HOVER_HEIGHT} m of the goal. Check the camera's "
+        f"The tool felt no surface within {depth} m of the goal. Check the camera's "
         "calibration and the tool's `grasp_offset`.",
     )

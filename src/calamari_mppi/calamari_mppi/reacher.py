@@ -8,7 +8,7 @@ import numpy as np
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
 from calamari_core.poses import Pose, invert, is_rigid, transform
-from calamari_core.protocols import Arm, ArmState
+from calamari_core.protocols import Arm, ArmState, halting_on_failure
 from calamari_core.surface import MAX_TILT
 from calamari_core.task import MAX_FORCE, MIN_FORCE
 from calamari_core.tool import Tool
@@ -47,23 +47,22 @@ class Reacher:
         self._reach = Reach(tool, self._kinematics, settings.workspace)
         self._left_on: Pose | None = None  # The surface that the last goal left the tool on.
 
-    def reach(self, goal: ContactPatch, force: float, stay_in_contact: bool) -> list[ContactPatch]:
+    def reach(
+        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+    ) -> list[ContactPatch]:
         _check(goal, force)
         arm, tool = self._arm, self._tool
         state = arm.state()
         face = self._reach.face_pose(goal, state)
-        try:
-            if not self._is_pressing_on(goal, state):
-                state = land(arm, tool, goal, face)
-            touched = self._slide(goal, force, state)
-        except BaseException:
-            self._left_on = None
-            arm.halt()
-            raise
-        arm.keep()
-        self._left_on = goal.pose
-        if not stay_in_contact:
-            arm.follow_path([at_travel_height(arm.state().base_from_target, goal.pose, tool)])
+        with halting_on_failure(arm):
+            if press or not self._is_pressing_on(goal, state):
+                self._left_on = None
+                state = land(arm, tool, goal, face, press)
+            touched = self._slide(goal, force, press, state)
+            arm.keep()
+            self._left_on = goal.pose
+            if not stay_in_contact:
+                arm.follow_path([at_travel_height(arm.state().base_from_target, goal.pose, tool)])
         return touched
 
     def _is_pressing_on(self, goal: ContactPatch, state: ArmState) -> bool:
@@ -72,13 +71,16 @@ class Reacher:
         surface_from_base = invert(self._left_on)
         goal_heights = transform(surface_from_base, goal.corners)[:, 2]
         height = transform(surface_from_base, self._tool.face_at(state.base_from_tcp).center)[2]
-        return bool(np.abs(goal_heights).max() < _SAME_SURFACE and height < HOVER_HEIGHT)
+        return bool(np.abs(goal_heights).max() < _SAME_SURFACE and height < 2 * HOVER_HEIGHT)
 
-    def _slide(self, goal: ContactPatch, force: float, state: ArmState) -> list[ContactPatch]:
+    def _slide(
+        self, goal: ContactPatch, force: float, press: bool, state: ArmState
+    ) -> list[ContactPatch]:
         tool, settings = self._tool, self._settings
         slide = Slide(
             goal,
             force,
+            press,
             state,
             tool,
             self._mppi,

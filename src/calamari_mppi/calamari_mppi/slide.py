@@ -26,6 +26,7 @@ class Slide:
         self,
         goal: ContactPatch,
         force: float,
+        press: bool,
         start: ArmState,
         tool: Tool,
         mppi: Mppi,
@@ -33,7 +34,7 @@ class Slide:
         settings: SlideSettings,
         impedance: Impedance,
     ) -> None:
-        self._goal, self._force, self._tool = goal, force, tool
+        self._goal, self._force, self._press, self._tool = goal, force, press, tool
         self._mppi, self._kinematics, self._settings = mppi, kinematics, settings
         self._compliance = 1 / impedance.stiffness
         self._goal_from_base = invert(goal.pose)
@@ -58,7 +59,10 @@ class Slide:
         if force > _CONTACT_FORCE:
             self._surface_height += 0.2 * (measured[2] - self._surface_height)
             self._pressed_at = state.stamp
-        self._pressing |= force > 0.7 * self._force
+        if self._press and force > 0.9 * self._force:
+            return None
+        # A press never slides: it would rub what it was asked to push.
+        self._pressing |= force > 0.7 * self._force and not self._press
 
         lower, upper = self._kinematics.wrist_room(state.joints)
         self.plan = self._mppi.step(

@@ -19,6 +19,7 @@ from calamari_core.poses import Array
 from calamari_core.task import instruction_words
 from calamari_perception.hub import CLIP_ARCHITECTURE, clip_checkpoint
 
+LOGIT_SCALE = 100  # CLIP's own, from cosine similarity to logit.
 _PATCH = 16  # pixels
 _MAX_TOKENS = 256
 _CONTRAST = 0.05  # The cosine similarity, over the map's mean, that counts as fully relevant.
@@ -76,12 +77,7 @@ class Clip:
         shrink = max(1, (image.shape[0] * image.shape[1] / _PATCH**2 / _MAX_TOKENS) ** 0.5)
         rows, columns = (max(1, int(side / shrink / _PATCH)) for side in image.shape[:2])
         image = cv2.resize(image, (columns * _PATCH, rows * _PATCH), interpolation=cv2.INTER_AREA)
-        pixels = ((torch.from_numpy(image) / 255 - self._mean) / self._std).permute(2, 0, 1)
-        patches = visual.conv1(pixels[None].to(self._device, self._dtype))
-        positions = visual.positional_embedding[1:].T.unflatten(1, visual.grid_size)[None]
-        patches += F.interpolate(positions.float(), (rows, columns), mode="bicubic")
-        summary = (visual.class_embedding + visual.positional_embedding[0])[None, None]
-        hidden = visual.ln_pre(torch.cat([summary, patches.flatten(2).mT], 1))
+        hidden = self._image_tokens(image[None])
         *blocks, last = visual.transformer.resblocks
         for block in blocks:
             hidden = block(hidden)
@@ -93,3 +89,22 @@ class Clip:
         mixed = F.scaled_dot_product_attention(query, query, value).transpose(1, 2).flatten(2)
         features: Tensor = visual.ln_post(attention.out_proj(mixed))[0, 1:] @ visual.proj
         return F.normalize(features.float(), dim=-1).view(rows, columns, -1).cpu()
+
+    def embed_images(self, images: Array) -> Tensor:
+        """Unit embeddings (N, 512) of RGB images (N, S, S, 3). Small ones cost less."""
+        visual = self._model.visual
+        hidden = visual.transformer(self._image_tokens(images))
+        return F.normalize((visual.ln_post(hidden[:, 0]) @ visual.proj).float(), dim=-1).cpu()
+
+    def _image_tokens(self, images: Array) -> Tensor:
+        """The transformer's input, with its position embedding stretched to the images' size."""
+        visual = self._model.visual
+        pixels = ((torch.from_numpy(images) / 255 - self._mean) / self._std).permute(0, 3, 1, 2)
+        patches = visual.conv1(pixels.to(self._device, self._dtype))
+        positions = visual.positional_embedding[1:].T.unflatten(1, visual.grid_size)[None]
+        patches += F.interpolate(positions.float(), patches.shape[2:], mode="bicubic")
+        summary = (visual.class_embedding + visual.positional_embedding[0]).expand(
+            len(images), 1, -1
+        )
+        tokens: Tensor = visual.ln_pre(torch.cat([summary, patches.flatten(2).mT], 1))
+        return tokens

@@ -1,4 +1,4 @@
-"""The pretrained CLIP checkpoint: from the cache if it is there, else from the model hub."""
+"""The pretrained models: from the cache if they are there, else from the model hub."""
 
 import logging
 from pathlib import Path
@@ -9,20 +9,30 @@ from calamari_core.errors import CalamariError, Code
 
 CLIP_REPOSITORY = "timm/vit_base_patch16_clip_224.openai"
 CLIP_ARCHITECTURE = "ViT-B-16-quickgelu"
-_CHECKPOINT = "open_clip_model.safetensors"
+SENTENCE_REPOSITORY = "sentence-transformers/all-MiniLM-L12-v2"
+_SENTENCE_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")
 
 
 def clip_checkpoint() -> Path:
-    cached = try_to_load_from_cache(CLIP_REPOSITORY, _CHECKPOINT)
+    return _fetch(CLIP_REPOSITORY, "open_clip_model.safetensors")
+
+
+def sentence_encoder_folder() -> Path:
+    paths = [_fetch(SENTENCE_REPOSITORY, name) for name in _SENTENCE_FILES]
+    return paths[0].parent
+
+
+def _fetch(repository: str, name: str) -> Path:
+    cached = try_to_load_from_cache(repository, name)
     if isinstance(cached, str):
         return Path(cached)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # It logs each retry.
     try:
-        return Path(hf_hub_download(CLIP_REPOSITORY, _CHECKPOINT))
+        return Path(hf_hub_download(repository, name))
     except Exception as error:  # Network, proxy, disk and hub errors share no base class.
         raise CalamariError(
             Code.NOT_READY,
-            f"CLIP ({CLIP_REPOSITORY}, 600 MB) is not cached, and the model hub cannot be reached "
+            f"The model {repository} is not cached, and the model hub cannot be reached "
             f"({type(error).__name__}). Connect to huggingface.co once, or point HF_HOME at a "
             "copy of another machine's cache.",
         ) from None

@@ -88,16 +88,16 @@ class GoalNetwork(nn.Module):
             nn.ReLU(),
         )
         self.down = nn.ModuleList(
-            [Block(2 * 16 + 5 + _MIXED_MAPS, 32), Block(32, 48, 2), Block(48, 64, 2)]
+            [Block(2 * 16 + 6 + _MIXED_MAPS, 32), Block(32, 48, 2), Block(48, 64, 2)]
         )
         self.up = nn.ModuleList([Block(64 + 48, 48), Block(48 + 32, 32)])
         self.head = nn.Conv2d(32, 5, 1)
 
     def forward(self, features: Features) -> GoalMaps:
         context, word_maps = self.language(features)
-        contrast, seen, covered = features.surface.split([3, 1, 1], 1)
+        contrast, seen, covered, _ = features.surface.split([3, 1, 1, 1], 1)
         # What the tool covers is unknown until it is seen again.
-        contrast = torch.tanh(2 * contrast) * (1 - covered)
+        contrast = torch.tanh(3 * contrast) * (1 - covered)
         strength = contrast.abs().amax(1, keepdim=True)
         detail = self.detail(torch.cat([contrast, strength, seen], 1))
         coverage = F.avg_pool2d(features.surface[:, 3:], STRIDE)

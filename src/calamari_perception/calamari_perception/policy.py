@@ -1,50 +1,29 @@
 """From a frame and an instruction to the next contact goal."""
 
+import dataclasses
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import cv2
-import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
-from calamari_core.errors import CalamariError, Code, bad_input
-from calamari_core.grid import SurfaceGrid
+from calamari_core.contact import ContactPatch, sweep
+from calamari_core.errors import CalamariError, Code
+from calamari_core.masks import grow
 from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
-from calamari_perception.features import Features, Observer, vector_patch
-from calamari_perception.heatmaps import Clip
+from calamari_perception.explanation import Explanation
+from calamari_perception.features import Features, vector_patch
 from calamari_perception.network import GoalNetwork, best_goal
-from calamari_perception.weights_file import SHIPPED_WEIGHTS, read_metadata
+from calamari_perception.observer import Observer, Senses
+from calamari_perception.weights_file import SHIPPED_WEIGHTS, load_weights
 
 _REMEMBERED_EPISODES = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    """What lay behind a prediction. Maps cover `grid`, at any resolution."""
-
-    grid: SurfaceGrid
-    visible: Array  # Where the bare surface shows.
-    word_maps: dict[str, Array]
-    goal_mask: Array
-
-    def in_image(self, raster: Array, frame: Frame) -> Array:
-        """A map with values from 0 to 1, as the camera sees it."""
-        full = cv2.resize(raster.astype(np.float32), self.grid.shape[::-1])
-        return self.grid.to_image(full, frame.camera)
-
-    def over(self, frame: Frame, heat: Array) -> Array:
-        """The frame, tinted by a map (scaled to its peak) where the bare surface shows."""
-        levels = (255 * self.in_image(heat / max(heat.max(), 1e-6), frame)).astype(np.uint8)
-        tint = cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1]
-        share = 0.5 * self.in_image(self.visible, frame)[..., None]
-        return np.asarray(frame.color * (1 - share) + tint * share, dtype=np.uint8)
+_MAX_WIPES = 5  # A mark that is still there after this many does not come off.
+_OBJECT_CORE = 6  # grid cells; thinner gaps in the bare surface are noise.
 
 
 class ContactPolicy:
@@ -59,30 +38,38 @@ class ContactPolicy:
         if device == "cuda" and not torch.cuda.is_available():
             raise CalamariError(Code.NOT_READY, "No CUDA device was found. Predict on `cpu`.")
         self._workspace, self._device = workspace, device
-        self._network = _load_network(weights).to(device)
-        self._clip = Clip(device)
+        self._network = load_weights(GoalNetwork(), weights, "contact goal").to(device)
+        self.senses = Senses(device)
         self._episodes: OrderedDict[tuple[str, str], Observer] = OrderedDict()
         self.explanation: Explanation | None = None  # Of the latest prediction.
 
     @torch.inference_mode()
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
-        words = self._clip.text(query.instruction).words
         observer = self._observer(frame, query)
-        features = observer.observe(frame, robot, query)
+        features, memory = observer.observe(frame, robot, query), observer.memory
+        word_maps = dict(zip(observer.text.words, features.word_maps.numpy(), strict=True))
+        self.explanation = Explanation(memory.grid, memory.visible, word_maps)
+
+        goal, gave_up = self._goal(features, observer), False
+        if goal and (hopeless := memory.wipes >= _MAX_WIPES).any():
+            features.surface[:3, torch.from_numpy(hopeless)] = 0
+            goal = self._goal(features, observer)
+            gave_up = goal is None
+        if goal and _is_in_the_way(observer, goal):
+            goal = None  # For this stroke: the executive lifts the tool, and asks again.
+        prediction = memory.prediction(goal, observer.intent.skill)
+        return dataclasses.replace(prediction, target=observer.intent.target, gave_up=gave_up)
+
+    def _goal(self, features: Features, observer: Observer) -> ContactPatch | None:
         vector = best_goal(self._network(Features(*(f[None].to(self._device) for f in features))))
-        memory = observer.memory
-        goal = None if vector is None else vector_patch(vector, memory.grid)
-        self.explanation = Explanation(
-            memory.grid,
-            memory.visible,
-            dict(zip(words, features.word_maps.numpy(), strict=True)),
-            memory.grid.mask([goal] if goal else []),
-        )
-        return memory.prediction(goal)
+        if vector is None:
+            return None
+        return vector_patch(vector, observer.memory.grid, observer.target_height)
 
     def _observer(self, frame: Frame, query: Query) -> Observer:
         key = (query.episode, query.instruction)
-        observer = self._episodes.pop(key, None) or Observer(self._clip, frame, self._workspace)
+        observer = self._episodes.pop(key, None)
+        observer = observer or Observer(self.senses, query.instruction, frame, self._workspace)
         if query.episode:
             self._episodes[key] = observer
             if len(self._episodes) > _REMEMBERED_EPISODES:
@@ -90,11 +77,14 @@ class ContactPolicy:
         return observer
 
 
-def _load_network(path: Path) -> GoalNetwork:
-    read_metadata(path)
-    network, weights = GoalNetwork(), load_file(path)
-    shapes = [{k: v.shape for k, v in state.items()} for state in (weights, network.state_dict())]
-    if shapes[0] != shapes[1] or not all(value.isfinite().all() for value in weights.values()):
-        raise bad_input(f"The weights in {path} are damaged. Train them again.")
-    network.load_state_dict(weights)
-    return network.eval()
+def _is_in_the_way(observer: Observer, goal: ContactPatch) -> bool:
+    """Whether sliding to the goal would cross an object, unseen table, or marks to be kept."""
+    memory = observer.memory
+    if memory.last_contact is None:
+        return False
+    keep_off = ~grow(memory.seen, _OBJECT_CORE)
+    if observer.marks:
+        keep_off |= observer.marks.others
+    stroke = sweep(memory.last_contact, goal.pose)
+    between = memory.grid.mask(stroke) & ~grow(memory.grid.mask([stroke[0], stroke[-1]]), 8)
+    return bool((between & keep_off).any())

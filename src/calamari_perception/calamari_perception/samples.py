@@ -8,10 +8,11 @@ import torch.nn.functional as F
 from numpy.random import Generator
 from torch import Tensor
 
+from calamari_core.errors import CalamariError, Code
 from calamari_episodes.bag import read_episode
 from calamari_motion.kinematics import Kinematics
-from calamari_perception.features import STRIDE, Features, Observer, patch_vector
-from calamari_perception.heatmaps import Clip
+from calamari_perception.features import STRIDE, Features, patch_vector
+from calamari_perception.observer import Observer, Senses
 
 _CROP = 112  # grid cells
 
@@ -21,16 +22,29 @@ class Sample(NamedTuple):
     goal: Tensor  # A patch vector; zeros when there was nothing to do.
 
 
-def samples_of(path: Path, clip: Clip) -> list[Sample]:
+def samples_of(path: Path, senses: Senses) -> list[Sample]:
     """Replay an episode through the same observer that inference uses."""
     episode = read_episode(path)
-    kinematics = Kinematics(episode.info.tool)
-    observer = Observer(clip, episode.key_frames[0].frame, episode.info.workspace)
+    info, kinematics = episode.info, Kinematics(episode.info.tool)
+    observer = Observer(senses, info.instruction, episode.key_frames[0].frame, info.workspace)
     samples = []
     for key in episode.key_frames:
-        features = observer.observe(key.frame, kinematics.bodies(key.joints), key.query)
+        try:
+            features = observer.observe(key.frame, kinematics.bodies(key.joints), key.query)
+        except CalamariError as error:
+            if error.code is not Code.AMBIGUOUS_TARGET:
+                raise
+            continue  # The policy would decline here, so there is nothing to learn.
         features = features._replace(surface=features.surface.half())
-        samples.append(Sample(features, patch_vector(key.goal, observer.memory.grid)))
+        goal = patch_vector(key.goal, observer.memory.grid)
+        column, row = goal[:2].round().int().tolist()
+        # Where CLIP missed the object, the label would only teach the network to guess.
+        if (
+            observer.intent.skill != "push"
+            or not key.goal
+            or features.surface[5, row, column] > 0.1
+        ):
+            samples.append(Sample(features, goal))
     return samples
 
 
@@ -84,23 +98,24 @@ def random_crop(sample: Sample, rng: Generator) -> Sample:
 
 def restyle(features: Features) -> Features:
     """A batch as other inks, tables, cameras and phrasings would give it."""
-    contrast, masks = features.surface.split([3, 2], 1)
+    contrast, masks = features.surface.split([3, 3], 1)
+    shows_marks = contrast.abs().amax((1, 2, 3), keepdim=True) > 0  # Not when pressing.
     count, _, rows, columns = contrast.shape
 
     def uniform(low: float, high: float) -> Tensor:
         return torch.empty(count, 1, 1, 1).uniform_(low, high)
 
-    contrast = contrast[:, torch.randperm(3)] * uniform(0.6, 1.5) * uniform(-1, 3).sign()
+    contrast = contrast[:, torch.randperm(3)] * uniform(0.55, 1.5) * uniform(-1, 3).sign()
     contrast = torch.lerp(contrast, F.avg_pool2d(contrast, 3, 1, 1), uniform(-1, 0.8).clamp(min=0))
     # Sensor grain, mottling, and streaks each way.
     for shrink_rows, shrink_columns in ((1, 1), (4, 4), (1, 14), (14, 1)):
         coarse = torch.randn(count, 1, rows // shrink_rows, columns // shrink_columns)
         noise = F.interpolate(coarse, (rows, columns), mode="bilinear")
         tint = 1 + 0.4 * torch.randn(count, 3, 1, 1)
-        contrast = contrast + noise * tint * uniform(-0.03, 0.035).clamp(min=0)
+        contrast = contrast + noise * tint * uniform(-0.03, 0.028).clamp(min=0)
     text = features.text + 0.04 * torch.randn_like(features.text) * (features.text != 0)
     return features._replace(
-        surface=torch.cat([contrast * masks[:, :1], masks], 1),
+        surface=torch.cat([contrast * masks[:, :1] * shows_marks, masks], 1),
         word_maps=features.word_maps * uniform(0, 1.5),
         text=F.normalize(text, dim=-1),
     )

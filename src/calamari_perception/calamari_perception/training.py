@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 import torch
 import torch.nn.functional as F
-from safetensors.torch import save
 from torch import Tensor
 from tqdm import tqdm, trange
 
 from calamari_core.memory import CELL
 from calamari_episodes.bag import find_episodes
-from calamari_perception.heatmaps import Clip, fastest_dtype
+from calamari_perception.heatmaps import fastest_dtype
 from calamari_perception.hub import CLIP_REPOSITORY
 from calamari_perception.network import GoalMaps, GoalNetwork, best_goal, cell_centers
+from calamari_perception.observer import Senses
 from calamari_perception.samples import Sample, random_crop, restyle, samples_of, stack
-from calamari_perception.weights_file import FORMAT
+from calamari_perception.weights_file import save_weights
 
 _BATCH = 32
 _LABEL_SPREAD = 2.5  # grid cells
@@ -35,17 +35,15 @@ class TrainingReport:
 
 
 def train(folder: Path, out: Path, steps: int, seed: int) -> TrainingReport:
-    paths, clip = find_episodes(folder), Clip()
-    episodes = [samples_of(path, clip) for path in tqdm(paths, "Encoding", unit="episode")]
+    paths, senses = find_episodes(folder), Senses()
+    episodes = [samples_of(path, senses) for path in tqdm(paths, "Encoding", unit="episode")]
     held_out = slice(_HELD_OUT_EVERY - 1, None, _HELD_OUT_EVERY)
     validation = list(itertools.chain(*episodes[held_out]))
     del episodes[held_out]
     samples = list(itertools.chain(*episodes))
     network, final_loss = fit(samples, steps, seed)
     origin = {"clip": CLIP_REPOSITORY, "episodes": len(paths), "steps": steps, "seed": seed}
-    weights = {name: value.contiguous() for name, value in network.state_dict().items()}
-    with out.open("xb") as file:
-        file.write(save(weights, FORMAT | {key: str(value) for key, value in origin.items()}))
+    save_weights(network, out, "contact goal", origin)
     scores = _validate(network, validation)
     return TrainingReport(len(paths), len(samples), final_loss, len(validation), *scores)
 

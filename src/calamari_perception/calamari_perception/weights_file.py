@@ -1,32 +1,66 @@
-"""The network's weights as safetensors, with their format and origin in the metadata."""
+"""Weights as safetensors, with their model, format and origin in the metadata.
 
+torch is imported late, so that a command can check a file without waiting for it.
+"""
+
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from safetensors import SafetensorError, safe_open
 
 from calamari_core.errors import bad_input
 from calamari_core.settings import require_file
 
+if TYPE_CHECKING:
+    from torch import nn
+
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "contact_goal.safetensors"
-FORMAT = {"model": "calamari contact goal", "format": "1"}
+SHIPPED_READER = SHIPPED_WEIGHTS.with_stem("instruction_reader")
+FORMAT = "1"
 _MAX_BYTES = 50_000_000
 
+Model = Literal["contact goal", "instruction reader"]
+Network = TypeVar("Network", bound="nn.Module")
 
-def read_metadata(path: Path) -> dict[str, str]:
-    """Check a weights file without loading torch, and return its metadata."""
+
+def check_weights(path: Path, model: Model) -> None:
     require_file(path, "weights file", _MAX_BYTES)
     try:
         with safe_open(path, "numpy") as file:
-            metadata = dict(file.metadata() or {})
+            metadata = file.metadata() or {}
     except (SafetensorError, OSError) as error:
         raise bad_input(
             f"The weights file {path} cannot be read ({error}). Give one from `calamari train`."
         ) from None
-    if metadata.get("model") != FORMAT["model"]:
+    if metadata.get("model") != f"calamari {model}":
         raise bad_input(f"{path} holds another model's weights. Give a file from `calamari train`.")
-    if metadata.get("format") != FORMAT["format"]:
+    if metadata.get("format") != FORMAT:
         raise bad_input(
             f"The weights file {path} has format {metadata.get('format')}, and this release reads "
-            f"format {FORMAT['format']}. Upgrade Calamari."
+            f"format {FORMAT}. Upgrade Calamari."
         )
-    return metadata
+
+
+def load_weights(network: Network, path: Path, model: Model) -> Network:
+    from safetensors.torch import load_file
+
+    check_weights(path, model)
+    weights = load_file(path)
+    shapes = [{k: v.shape for k, v in state.items()} for state in (weights, network.state_dict())]
+    if shapes[0] != shapes[1] or not all(value.isfinite().all() for value in weights.values()):
+        raise bad_input(f"The weights in {path} are damaged. Train them again.")
+    network.load_state_dict(weights)
+    return network.eval()
+
+
+def save_weights(
+    network: "nn.Module", path: Path, model: Model, origin: Mapping[str, object]
+) -> None:
+    """Write a new file; an existing one is never replaced."""
+    from safetensors.torch import save
+
+    metadata = {"model": f"calamari {model}", "format": FORMAT, **origin}
+    weights = {name: value.contiguous() for name, value in network.state_dict().items()}
+    with path.open("xb") as file:
+        file.write(save(weights, {key: str(value) for key, value in metadata.items()}))

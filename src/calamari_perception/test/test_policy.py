@@ -9,8 +9,9 @@ from calamari_core.errors import CalamariError
 from calamari_core.poses import planar_pose, wrap, yaw_of
 from calamari_core.protocols import Query
 from calamari_perception.policy import ContactPolicy
-from calamari_perception.weights_file import FORMAT, SHIPPED_WEIGHTS
+from calamari_perception.weights_file import SHIPPED_WEIGHTS
 
+OURS = {"model": "calamari contact goal", "format": "1"}
 WIPE = Query("wipe the dots up")
 
 
@@ -45,6 +46,12 @@ def test_what_the_stroke_in_progress_will_cover_is_left_to_it(policy, table_fram
     assert goal.center[1] == pytest.approx(0.1, abs=0.008)
 
 
+def test_it_does_not_slide_through_an_object_to_its_next_goal(policy, table_frame):
+    query = Query("wipe", planned=[ContactPatch(planar_pose(0.5, -0.25, 0.05), 0.15, 0.07)])
+    assert policy.predict(table_frame(dots=[(0.5, 0.25)]), [], query).goal
+    assert not policy.predict(table_frame(dots=[(0.5, 0.25)], box=(0.5, 0)), [], query).goal
+
+
 def test_a_clean_table_with_an_object_on_it_needs_nothing(policy, table_frame):
     assert policy.predict(table_frame(box=(0.5, 0)), [], WIPE).goal is None
 
@@ -56,13 +63,13 @@ def test_the_shipped_weights_are_small():
 @pytest.mark.parametrize(
     ("metadata", "factor", "cause"),
     [
-        ({}, 1, "another model"),
-        (FORMAT | {"format": "99"}, 1, "format 99"),
-        (FORMAT, torch.nan, "damaged"),
+        (None, 1, "another model"),
+        (OURS | {"format": "99"}, 1, "format 99"),
+        (OURS, torch.nan, "damaged"),
     ],
 )
 def test_unusable_weights_are_named(tmp_path, metadata, factor, cause):
     weights = {name: value * factor for name, value in load_file(SHIPPED_WEIGHTS).items()}
-    save_file(weights, tmp_path / "w.safetensors", metadata or None)
+    save_file(weights, tmp_path / "w.safetensors", metadata)
     with pytest.raises(CalamariError, match=cause):
         ContactPolicy(Workspace(), tmp_path / "w.safetensors")

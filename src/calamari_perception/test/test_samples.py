@@ -14,7 +14,7 @@ def test_cropping_and_mirroring_keep_the_label_on_its_marks(seed):
     ends = np.rint(center + np.outer((-12, 12), (np.cos(yaw), np.sin(yaw)))).astype(int)
     line = cv2.line(np.zeros((288, 192), np.float32), *map(tuple, ends.tolist()), 1)
     goal = torch.tensor([*center, np.cos(2 * yaw), np.sin(2 * yaw), 0.15, 0.07]).float()
-    surface = torch.from_numpy(line).expand(5, -1, -1)
+    surface = torch.from_numpy(line).expand(6, -1, -1)
     features = Features(
         surface, torch.zeros(1, 72, 48), torch.zeros(4, 1, 64), torch.zeros(2, 512), goal
     )

@@ -55,6 +55,8 @@ class GoalCaller:
         self.wait_until_ready(SILENCE_TIMEOUT)
         sent = self._client.send_goal_async(goal, lambda update: on_feedback(update.feedback))
         if not node.spin_until(sent.done, SILENCE_TIMEOUT):
+            # A stalled server may yet wake, and must not start a goal that nobody waits for.
+            sent.add_done_callback(lambda late: late.result().cancel_goal_async())
             raise silent(self._name)
         outcome = sent.result().get_result_async()
         try:

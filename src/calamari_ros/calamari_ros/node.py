@@ -131,6 +131,7 @@ def run_node(create: Callable[[], StackNode]) -> None:
             node = create()
             node.stop_on_signals()
             node.run()
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # `ros2 launch` repeats a Ctrl-C.
             node.destroy_node()
     except CalamariError as error:
         print(error, file=sys.stderr)

@@ -38,13 +38,15 @@ class RemoteArm:
 
     def state(self) -> ArmState:
         """Waits for the next state, so that it shows the effect of the call before."""
-        before = stamp_of(self.latest.header), self.latest.mode
+        before = stamp_of(self.latest.header)
+
+        def is_newer() -> bool:
+            return stamp_of(self.latest.header) != before
+
+        if self.latest.fault_code:  # It may have just been cleared; or the arm may be silent.
+            self._node.spin_until(is_newer, 0.5)
         self._node.wait_for(
-            lambda: (
-                (stamp_of(self.latest.header), self.latest.mode) != before or self.latest.fault_code
-            ),
-            SILENCE_TIMEOUT,
-            names.BRIDGE_STATE,
+            lambda: is_newer() or self.latest.fault_code, SILENCE_TIMEOUT, names.BRIDGE_STATE
         )
         return require_ready(from_state(self.latest))
 

@@ -1,5 +1,6 @@
 """The nodes of the stack. The launch files and the supervisor both start exactly these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,13 +25,14 @@ class NodeSpec:
 
 
 def simulated_stack(
-    task: Path, tool: Path, scene: Path, seed: int, weights: Path
+    tasks: Sequence[Path], tool: Path, weights: Path, scene: dict[str, Any]
 ) -> list[NodeSpec]:
+    """`scene` holds the simulator's own parameters, which no other node gets."""
     held = {"tool": str(tool)}
     return [
         NodeSpec("calamari_perception", "perception", held | {"weights": str(weights)}, True),
         NodeSpec("calamari_mppi", "planner", held),
-        NodeSpec("calamari_sim", "simulator", {**held, "scene": str(scene), "seed": seed}),
+        NodeSpec("calamari_sim", "simulator", held | scene),
         NodeSpec("calamari_franka", "bridge", {"start_enabled": True, "lockstep": True}),
-        NodeSpec("calamari_tasks", "executive", held | {"task": str(task)}),
+        NodeSpec("calamari_tasks", "executive", {**held, "tasks": list(map(str, tasks))}),
     ]

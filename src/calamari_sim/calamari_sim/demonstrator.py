@@ -1,4 +1,4 @@
-"""A scripted wiper that reads the specks' true positions, wherever the camera could see them."""
+"""Scripted policies that read the ground truth, wherever the camera could see it."""
 
 from collections.abc import Sequence
 
@@ -10,8 +10,10 @@ from calamari_core.contact import ContactPatch
 from calamari_core.memory import SurfaceMemory
 from calamari_core.poses import Array, invert, planar_pose, transform, yaw_of
 from calamari_core.protocols import Prediction, Query
+from calamari_core.surface import fit_surface
 from calamari_core.tool import Tool
-from calamari_sim.truth import WipeTruth
+from calamari_sim.button_truth import ButtonTruth
+from calamari_sim.wipe_truth import WipeTruth
 
 # Aiming at tight clusters keeps the goal's centre on specks, which suits any size of tool.
 _CLUSTER_RADIUS = 0.022  # m
@@ -20,7 +22,7 @@ _TRAVEL_SCALE = 0.25  # m at which a cluster is worth 1/e as much.
 _TURN_RELUCTANCE = 0.001  # m^2 of elongation that balances keeping the present direction.
 
 
-class Demonstrator:
+class WipeDemonstrator:
     """Closed loop, for one episode. Knowing no more than was seen keeps it learnable."""
 
     def __init__(self, truth: WipeTruth, tool: Tool, workspace: Workspace) -> None:
@@ -33,15 +35,27 @@ class Demonstrator:
         memory.update(frame, robot, query)
         grid, specks = memory.grid, self._truth.specks
         visible = grid.sample(memory.visible, specks)
-        self._believed[visible] = self._truth.remaining[visible]
+        self._believed[visible] = (self._truth.remaining & self._truth.wanted)[visible]
         wanted = specks[self._believed & ~grid.sample(memory.covered, specks)]
         if not len(wanted):
-            return memory.prediction(None)
+            return memory.prediction(None, "wipe")
         grid_from_base = invert(grid.base_from_grid)
         last = memory.last_contact and memory.last_contact.moved(grid_from_base)
         x, y, yaw = _best_patch(transform(grid_from_base, wanted)[:, :2], last)
         pose = grid.base_from_grid @ planar_pose(x, y, 0, yaw)
-        return memory.prediction(ContactPatch(pose, self._face.length, self._face.width))
+        return memory.prediction(ContactPatch(pose, self._face.length, self._face.width), "wipe")
+
+
+class PushDemonstrator:
+    def __init__(self, truth: ButtonTruth, tool: Tool, workspace: Workspace) -> None:
+        self._tops, self._face, self._workspace = truth.tops[truth.wanted], tool.face, workspace
+
+    def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
+        goal = None
+        if len(self._tops):
+            goal = ContactPatch(planar_pose(*self._tops[0]), self._face.length, self._face.width)
+        surface = fit_surface(frame, self._workspace.surface_bounds)
+        return Prediction(goal, "push", surface, frame.camera.position, np.empty((0, 3)), "button")
 
 
 def _closeness(offsets: Array, radius: float) -> Array:

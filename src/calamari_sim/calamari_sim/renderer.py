@@ -27,7 +27,7 @@ class Renderer:
         self._data = mujoco.MjData(model)
         self._camera = camera = simulator.scene.camera
         self._specks = np.array(
-            [model.geom(f"speck{index}").id for index in range(len(simulator.scene.specks))], int
+            [model.geom(f"speck{index}").id for index in range(len(simulator.truth.specks))], int
         )
         self._rng = np.random.default_rng([simulator.scene.seed, 2])
         try:

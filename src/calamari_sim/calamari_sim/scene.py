@@ -1,29 +1,22 @@
 """One scene, drawn from a scene file by a seed. Positions are in the robot's base frame."""
 
-import colorsys
 from dataclasses import dataclass
 from typing import get_args
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
 from calamari_core.camera import Camera
-from calamari_core.poses import Array, make_pose, planar_pose, rotation_matrix, transform
-from calamari_sim.scene_file import CameraRanges, SceneFile, SpeckRanges, Texture
+from calamari_core.poses import Array, make_pose, rotation_matrix
+from calamari_core.task import instruction_words
+from calamari_sim.colors import PALETTE, ColorName, any_color, shade_of, shows_on
+from calamari_sim.objects import Button, Prop, draw_buttons, draw_clutter
+from calamari_sim.scene_file import CameraRanges, SceneFile, Texture
+from calamari_sim.specks import Specks, draw_specks
 from calamari_sim.textures import table_texture
 
 _LOOK_AT = np.array([0.52, 0.0, 0.0])
-_MIN_COLOR_DIFFERENCE = 30  # CIE76, between a speck and its table.
-
-
-@dataclass(frozen=True, eq=False)
-class Prop:
-    round: bool
-    position: Array  # (2,)
-    half_size: Array  # (3,)
-    yaw: float
-    color: Array
+_SMALLEST_TABLE = np.array([[0.17, -0.48], [0.87, 0.48]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,57 +30,58 @@ class Scene:
     light_color: Array
     ambient: float
     camera: Camera
-    specks: Array  # (N, 2)
-    speck_size: float
-    speck_color: Array
+    specks: Specks
+    buttons: list[Button]
     props: list[Prop]
 
 
-def draw_scene(ranges: SceneFile, seed: int) -> Scene:
+def name_target(ranges: SceneFile, instruction: str, seed: int) -> tuple[str, ColorName]:
+    """The instruction with any `{color}` filled in by the seed, and the colour that it names.
+
+    The scene is built around that colour and scored on it. The stack gets only the instruction.
+    """
+    drawn = ranges.colors[np.random.default_rng([seed, 4]).integers(len(ranges.colors))]
+    text = instruction.replace("{color}", drawn)
+    named = (name for word in instruction_words(text) for name in PALETTE if name == word)
+    return text, next(named, drawn)
+
+
+def draw_scene(ranges: SceneFile, seed: int, target: ColorName = "red") -> Scene:
     rng = np.random.default_rng(seed)
     height = rng.uniform(*ranges.table.height)
-    table_color = np.array(ranges.table.color or _any_color(rng, saturation=0.8, darkest=0.15))
+    table_color, inks = _draw_colors(ranges, target, rng)
     texture = ranges.table.texture or rng.choice(get_args(Texture))
-    specks = _draw_specks(ranges.specks, rng)
+    specks = draw_specks(ranges.specks, inks, rng)
+    buttons, props = draw_buttons(ranges, target, rng)
+    clutter = draw_clutter(int(rng.integers(*ranges.objects, endpoint=True)), specks.positions, rng)
+    margins = rng.uniform(0, 0.25, (2, 2)) * [[0, -1], [1, 1]]
     return Scene(
         seed=seed,
         table_height=height,
-        table_bounds=np.array([[0.17, -0.48], [0.87, 0.48]])
-        + rng.uniform(0, 0.25, (2, 2)) * [[0, -1], [1, 1]],
+        table_bounds=_SMALLEST_TABLE + margins,
         table_texture=table_texture(texture, table_color, rng),
-        floor_color=_any_color(rng, saturation=0.3, darkest=0.1),
+        floor_color=any_color(rng, saturation=0.3, darkest=0.1),
         light_direction=np.array([*rng.uniform(-0.8, 0.8, 2), -1]),
         light_color=rng.uniform(0.3, 0.7) * rng.uniform(0.85, 1, 3),
         ambient=rng.uniform(0.25, 0.55),
         camera=_draw_camera(ranges.camera, height, rng),
         specks=specks,
-        speck_size=rng.uniform(*ranges.specks.size),
-        speck_color=np.array(ranges.specks.color or _color_that_shows(table_color, rng)),
-        props=_draw_props(int(rng.integers(*ranges.objects, endpoint=True)), specks, rng),
+        buttons=buttons,
+        props=props + clutter,
     )
 
 
-def _any_color(rng: Generator, saturation: float, darkest: float) -> Array:
-    hsv = rng.uniform((0, 0, darkest), (1, saturation, 0.95))
-    return np.array(colorsys.hsv_to_rgb(*hsv))
-
-
-def _color_that_shows(table_color: Array, rng: Generator) -> Array:
-    while True:
-        color = _any_color(rng, saturation=1, darkest=0)
-        lab = cv2.cvtColor(np.array([[color, table_color]], np.float32), cv2.COLOR_RGB2Lab)[0]
-        if np.linalg.norm(lab[0] - lab[1]) >= _MIN_COLOR_DIFFERENCE:
-            return color
-
-
-def _draw_specks(ranges: SpeckRanges, rng: Generator) -> Array:
-    count = round(rng.uniform(*np.sqrt(ranges.count)) ** 2)
-    side, yaw = rng.uniform(*ranges.square), rng.uniform(0, np.pi / 2)
-    bounds = np.transpose([ranges.x, ranges.y])
-    slack = np.maximum(np.ptp(bounds, axis=0) - side * (np.cos(yaw) + np.sin(yaw)), 0)
-    x, y = bounds.mean(axis=0) + slack * rng.uniform(-0.5, 0.5, 2)
-    local = rng.uniform(-side / 2, side / 2, (count, 3))
-    return transform(planar_pose(x, y, 0, yaw), local)[:, :2]
+def _draw_colors(ranges: SceneFile, target: ColorName, rng: Generator) -> tuple[Array, list[Array]]:
+    """The table's colour, and inks that show on it unless the file fixes both."""
+    others = [name for name in ranges.colors if name != target]
+    for _ in range(100):
+        table = np.array(ranges.table.color or any_color(rng, saturation=0.8, darkest=0.15))
+        inks = [np.array(ranges.specks.color or any_color(rng))]
+        if ranges.specks.two_colors:
+            inks = [shade_of(name, rng) for name in (target, others[rng.integers(len(others))])]
+        if all(shows_on(ink, table) for ink in inks):
+            break
+    return table, inks
 
 
 def _draw_camera(ranges: CameraRanges, table_height: float, rng: Generator) -> Camera:
@@ -103,18 +97,3 @@ def _draw_camera(ranges: CameraRanges, table_height: float, rng: Generator) -> C
     matrix = [[focal, 0, (ranges.width - 1) / 2], [0, focal, (ranges.height - 1) / 2], [0, 0, 1]]
     pose = make_pose(_LOOK_AT + offset + (0, 0, table_height), rotation)
     return Camera(ranges.width, ranges.height, np.array(matrix), pose)
-
-
-def _draw_props(count: int, specks: Array, rng: Generator) -> list[Prop]:
-    spots = rng.uniform((0.25, -0.42), (0.8, 0.42), (50, 2))
-    clearance = np.linalg.norm(spots[:, None] - specks, axis=-1).min(axis=1, initial=1)
-    return [
-        Prop(
-            round=rng.random() < 0.5,
-            position=spot,
-            half_size=rng.uniform((0.015, 0.015, 0.012), (0.045, 0.045, 0.028)),
-            yaw=rng.uniform(0, np.pi),
-            color=_any_color(rng, saturation=1, darkest=0),
-        )
-        for spot in spots[clearance > 0.19][:count]
-    ]

@@ -1,11 +1,22 @@
 """Scene files: the ranges from which a seed draws one scene."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from calamari_core.settings import Color, Metres, Position, Range, Settings, load_yaml, setting
+from calamari_core.settings import (
+    Color,
+    Metres,
+    Position,
+    Range,
+    Settings,
+    Share,
+    load_yaml,
+    setting,
+)
+from calamari_sim.colors import PALETTE, ColorName
+from calamari_sim.patterns import Pattern
 
 Texture = Literal["plain", "wood", "mottled", "cloth"]
 
@@ -40,6 +51,23 @@ class SpeckRanges(Settings):
     x: Range[Metres] = setting((0.3, 0.7), "m", "Where that square may lie, along x.")
     y: Range[Metres] = setting((-0.3, 0.3), "m", "Where that square may lie, along y.")
     color: Color | None = setting(None, "", "RGB from 0 to 1; by default, any that shows.")
+    patterns: tuple[Pattern, ...] = setting(
+        ("square",), "", f"One is drawn from: {', '.join(get_args(Pattern))}.", min_length=1
+    )
+    passes: Range[Annotated[int, Field(ge=1)]] = setting((1, 1), "", "Passes that a speck needs.")
+    two_colors: bool = setting(False, "", "Two squares, in the named colour and in another.")
+    gap: Range[Annotated[float, Field(ge=0, le=0.3)]] = setting(
+        (0.075, 0.12), "m", "Between those two squares."
+    )
+
+
+class ButtonRanges(Settings):
+    count: Range[Annotated[int, Field(ge=0, le=8)]] = setting((0, 0), "", "How many buttons.")
+    distractors: Range[Annotated[int, Field(ge=0, le=4)]] = setting(
+        (1, 3), "", "Cubes and balls in the buttons' colours, the named one first."
+    )
+    raised_share: Share = setting(0.35, "", "Chance that a button stands on a box.")
+    target_present: bool = setting(True, "", "Whether a button has the named colour.")
 
 
 class SceneFile(Settings):
@@ -47,6 +75,11 @@ class SceneFile(Settings):
     table: TableRanges = TableRanges()
     camera: CameraRanges = CameraRanges()
     specks: SpeckRanges = SpeckRanges()
+    buttons: ButtonRanges = ButtonRanges()
+    colors: tuple[ColorName, ...] = setting(
+        tuple(PALETTE), "", "Colours of buttons, and of two-colour specks.", min_length=2
+    )
+    instruction: str | None = setting(None, "", "In place of the task's. May hold `{color}`.")
     objects: Range[Annotated[int, Field(ge=0, le=20)]] = setting(
         (0, 0), "", "How many low objects stand on the table, away from the specks."
     )

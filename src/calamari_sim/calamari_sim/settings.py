@@ -2,12 +2,14 @@
 
 from calamari_core.cell import Impedance
 from calamari_core.settings import Settings, setting
+from calamari_sim.colors import ColorName
 
 
 class SimulatorSettings(Settings):
     scene: str = setting(..., "", "Path of the scene file.")
     tool: str = setting(..., "", "Path of the tool file.")
     seed: int = setting(0, "", "Draws the scene and the noise.", ge=0)
+    target: ColorName = setting("red", "", "The colour that the scene is scored on.")
     lockstep: bool = setting(True, "", "Wait for the bridge's target before each step.")
     real_time_factor: float = setting(1.0, "", "Most simulated seconds a second.", gt=0, le=100)
     camera_rate: float = setting(6.0, "Hz", "Frames a simulated second.", ge=1, le=30)

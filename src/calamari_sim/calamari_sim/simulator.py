@@ -1,5 +1,7 @@
 """The arm, its controller and its sensors, stepped at the bridge's rate."""
 
+from dataclasses import dataclass
+
 import mujoco
 import numpy as np
 
@@ -9,15 +11,25 @@ from calamari_core.poses import Array, Pose, make_pose, planar_pose
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import READY_JOINTS, Kinematics
+from calamari_sim.button_truth import ButtonTruth
 from calamari_sim.controller import ImpedanceController
 from calamari_sim.scene import Scene
-from calamari_sim.truth import WipeTruth
+from calamari_sim.wipe_truth import WipeTruth
 from calamari_sim.world import TIMESTEP, build_model
 
 _START = (0.36, 0.0, 0.16)  # m: the tool's base x and y, and its height over the table.
 _WRENCH_BIAS = np.array([1.5, 1.5, 1.5, 0.2, 0.2, 0.2])  # N and N m, at most
 _WRENCH_DRIFT = np.array([0.4, 0.4, 0.4, 0.05, 0.05, 0.05])  # The part that follows the joints.
 _WRENCH_NOISE = np.array([0.15, 0.15, 0.15, 0.02, 0.02, 0.02])
+
+
+@dataclass(frozen=True)
+class Score:
+    score: float  # Of the wanted button, or specks; with neither, 1 for touching nothing.
+    kept: float  # Share of the other specks that were left alone.
+    peak_force_n: float
+    path_m: float  # In contact with the table.
+    area_m2: float  # Of the table that the tool touched.
 
 
 class Simulator:
@@ -33,8 +45,11 @@ class Simulator:
         mujoco.mj_forward(model, data)
         self.controller = ImpedanceController(model, data, impedance)
         self.truth = WipeTruth(scene, tool)
+        self.buttons = ButtonTruth(scene, model)
+        self._peak_force = 0.0
         self._pad, self._table = model.body("pad").id, model.geom("table").id
         self._base = model.body("base").id
+        self._arm_bodies = slice(self._base, self._base + (model.body_rootid == self._base).sum())
         self._rng = np.random.default_rng([scene.seed, 1])
         self._bias = self._rng.uniform(-1, 1, 6) * _WRENCH_BIAS
         self._drift = self._rng.normal(0, 0.5, (6, 7))
@@ -50,14 +65,23 @@ class Simulator:
             mujoco.mj_step(model, data)
             if data.ncon:
                 mujoco.mj_rnePostConstraint(model, data)
-                row[:] = data.cfrc_ext[self._base :].sum(axis=0)
+                row[:] = data.cfrc_ext[self._arm_bodies].sum(axis=0)
         self.controller.update_posture()
         self._ticks += 1
         peak = float(np.linalg.norm(external[:, 3:], axis=1).max())
-        self.truth.peak_force = max(self.truth.peak_force, peak)
+        self._peak_force = max(self._peak_force, peak)
+        self.buttons.update(data)
         self.truth.update(self.body_pose("pad"), self._table_force())
         self.reading = self._read(external.mean(axis=0))
         return self.reading
+
+    def score(self) -> Score:
+        truth = self.truth
+        if self.buttons.wanted.any():
+            score = self.buttons.score()
+        else:
+            score = truth.removed if truth.wanted.any() else float(self._peak_force == 0)
+        return Score(score, truth.kept, self._peak_force, truth.path, truth.area)
 
     def body_pose(self, name: str) -> Pose:
         body = self.data.body(name)

@@ -7,6 +7,7 @@ from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, qua
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import finger_opening
 from calamari_motion.model import TCP_OFFSET, arm_spec
+from calamari_sim.objects import BUTTON_HEIGHT, BUTTON_RADIUS, Button
 from calamari_sim.robot_visuals import lighten_visuals
 from calamari_sim.scene import Scene
 
@@ -15,6 +16,8 @@ _FLOOR_DROP = 0.75  # m below the table top
 _SPECK_HEIGHT = 0.0005  # m
 _FRICTION = 0.4
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
+_SHAPES = {"box": _BOX, "cylinder": _CYLINDER, "sphere": mujoco.mjtGeom.mjGEOM_SPHERE}
+_BUTTON_STIFFNESS = 2500.0  # N/m
 _VISUAL_ONLY = {"contype": 0, "conaffinity": 0}
 
 
@@ -30,16 +33,22 @@ def build_model(scene: Scene, tool: Tool) -> mujoco.MjModel:
         body.gravcomp = 1  # As a Franka does, given the right payload.
     _add_furniture(spec, scene)
     _add_camera_and_light(spec, scene)
-    for index, speck in enumerate(scene.specks):
+    for index, button in enumerate(scene.buttons):
+        _add_button(spec, f"button{index}", button, scene.table_height)
+    specks = scene.specks
+    for index, (position, color) in enumerate(zip(specks.positions, specks.colors, strict=True)):
         spec.worldbody.add_geom(
             name=f"speck{index}",
             type=_BOX,
-            pos=(*speck, scene.table_height),
-            size=(scene.speck_size / 2, scene.speck_size / 2, _SPECK_HEIGHT),
-            rgba=(*scene.speck_color, 1),
+            pos=(*position, scene.table_height),
+            size=(specks.size / 2, specks.size / 2, _SPECK_HEIGHT),
+            rgba=(*color, 1),
             material="matte",
             **_VISUAL_ONLY,
         )
+    for geom in spec.geoms:
+        if geom.conaffinity:
+            geom.contype = 0  # Nor does the world collide with itself.
     return spec.compile()
 
 
@@ -101,11 +110,26 @@ def _add_furniture(spec: mujoco.MjSpec, scene: Scene) -> None:
     for prop in scene.props:
         length, _, rise = prop.half_size
         world.add_geom(
-            type=_CYLINDER if prop.round else _BOX,
-            size=(length, rise, 0) if prop.round else prop.half_size,
+            type=_SHAPES[prop.shape],
+            size=(length, rise, 0) if prop.shape == "cylinder" else prop.half_size,
             rgba=(*prop.color, 1),
             **_placed(planar_pose(prop.position[0], prop.position[1], height + rise, prop.yaw)),
         )
+
+
+def _add_button(spec: mujoco.MjSpec, name: str, button: Button, table_height: float) -> None:
+    """A sprung, coloured cap in a steel collar."""
+    collar_height, cap_height = 0.5 * BUTTON_HEIGHT, 0.7 * BUTTON_HEIGHT
+    collar = spec.worldbody.add_body(name=name, pos=(*button.position, table_height + button.rise))
+    cap = collar.add_body(gravcomp=1)
+    joint = cap.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_SLIDE, axis=(0, 0, -1))
+    joint.range, joint.stiffness[0], joint.damping[0] = (0, 0.002), _BUTTON_STIFFNESS, 20
+    for body, radius, height, top, color in (
+        (collar, BUTTON_RADIUS + 0.007, collar_height, collar_height, (0.5, 0.5, 0.52)),
+        (cap, BUTTON_RADIUS, cap_height, BUTTON_HEIGHT, button.color),
+    ):
+        size, position = (radius, height / 2, 0), (0, 0, top - height / 2)
+        body.add_geom(type=_CYLINDER, size=size, pos=position, rgba=(*color, 1))
 
 
 def _add_camera_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
@@ -128,5 +152,5 @@ def _add_camera_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
     visual.headlight.ambient = [scene.ambient] * 3
     visual.headlight.diffuse, visual.headlight.specular = [0.15] * 3, [0] * 3
     visual.global_.offwidth, visual.global_.offheight = camera.width, camera.height
-    visual.quality.offsamples, visual.quality.shadowsize, visual.quality.numslices = 0, 1024, 16
+    visual.quality.offsamples, visual.quality.shadowsize, visual.quality.numslices = 0, 1024, 24
     visual.map.znear, visual.map.zfar, visual.map.shadowclip = 0.1, 10, 0.8

@@ -1,22 +1,33 @@
 """The paper's Algorithm 1, with prediction overlapping motion and a look before finishing."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch, sweep
 from calamari_core.errors import CalamariError, Code
+from calamari_core.memory import UNSEEN_SPACING
 from calamari_core.poses import Pose
-from calamari_core.protocols import Arm, ContactPlanner, GoalPredictor, Prediction, Query
-from calamari_core.task import Task, instruction_words
+from calamari_core.protocols import (
+    Arm,
+    ContactPlanner,
+    GoalPredictor,
+    Prediction,
+    Query,
+    halting_on_failure,
+)
+from calamari_core.task import Task, instruction_words, not_found_message, task_for
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
 from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height
 from calamari_motion.viewpoint import pose_to_look_from
 
-_MAX_LOOKS = 4  # Moves aside in a row, with no goal between them.
+_MAX_LOOKS = 5  # Moves aside in a row, with no goal between them.
+_MAX_UNSEEN = 0.002  # m^2 that may stay hidden, mostly in the margin around the arm.
+# The arm is sound after these, so the tool is not left on the table.
+_HARMLESS = (Code.UNREACHABLE, Code.SURFACE_NOT_FOUND, Code.BAD_INPUT)
 
 
 class Phase(StrEnum):
@@ -34,13 +45,12 @@ class Executive:
         arm: Arm,
         predictor: GoalPredictor,
         planner: ContactPlanner,
-        task: Task,
+        tasks: Sequence[Task],
         tool: Tool,
         workspace: Workspace,
     ) -> None:
-        task.require_tool(tool)
         self._arm, self._predictor, self._planner = arm, predictor, planner
-        self._task, self._tool, self._workspace = task, tool, workspace
+        self._tasks, self._tool, self._workspace = tasks, tool, workspace
         self._kinematics = Kinematics(tool)
         self._reach = Reach(tool, self._kinematics, workspace)
         self._query = Query("")
@@ -53,62 +63,85 @@ class Executive:
         instruction_words(instruction)
         self._arm.state()
         self._query = Query(instruction, episode=uuid.uuid4().hex)
-        view = self._search()
+        view = self._look()
+        task = task_for(view.skill, self._tasks, self._tool)  # Before anything moves.
+        view = self._search(view)
+        if view.goal is None and (view.target or task.skill == "push"):
+            raise CalamariError(Code.TARGET_NOT_FOUND, not_found_message(view.target))
         while view.goal is not None:
-            if self.goals >= self._task.goal_limit:
+            if self.goals >= task.goal_limit:
                 raise CalamariError(
                     Code.GOAL_LIMIT,
                     f"Marks remain after {self.goals} contact goals. Send the instruction again, "
                     "or raise the task's `goal_limit`.",
                 )
-            self._stroke(view.goal)
-            view = self._search()
+            with halting_on_failure(self._arm):
+                self._stroke(view.goal, task)
+            if task.skill == "push":
+                return f"Pressed the {view.target}."
+            view = self._search(self._look())
+        if view.gave_up:
+            raise CalamariError(
+                Code.MARKS_REMAIN,
+                "Some marks do not come off, however often they are wiped. Clean them by hand.",
+            )
         if not self.goals:
             return "Nothing to do: the surface is clean."
-        return f"The surface is clean after {self.goals} contact goals."
+        done = f"No {view.target} marks are left" if view.target else "The surface is clean"
+        return f"{done} after {self.goals} contact goals."
 
-    def _stroke(self, first: ContactPatch) -> None:
+    def _stroke(self, first: ContactPatch, task: Task) -> None:
         """Land, slide from goal to goal for as long as there is one, and lift."""
         self.phase = Phase.REACHING
-        goal: ContactPatch | None = first
-        face = ContactPatch(first.pose, self._tool.face.length, self._tool.face.width)
         try:
-            while goal is not None and self.goals < self._task.goal_limit:
-                goal = self._reach.nudged(goal, self._arm.state())
-                upcoming = self._request(planned=sweep(face, goal.pose))
-                self._touched = self._planner.reach(goal, self._task.force, stay_in_contact=True)
+            if task.skill == "push":
+                self._planner.reach(first, task.force, press=True, stay_in_contact=True)
                 self.goals += 1
-                face, goal = self._touched[-1], upcoming().goal
-                if goal is None:
-                    # That assumed a perfect stroke. Asking again is far quicker than a new landing.
-                    goal = self._request(planned=[face])().goal
+            else:
+                self._slide_on(first, task)
         except CalamariError as error:
-            # The arm is sound after these, so do not leave the tool on the table.
-            if error.code in (Code.UNREACHABLE, Code.SURFACE_NOT_FOUND, Code.BAD_INPUT):
+            if error.code in _HARMLESS:
                 self._lift(first.pose)
-            elif error.code is not Code.BUSY:  # Then the motion is someone else's.
-                self._arm.halt()
             raise
         self._lift(first.pose)
 
-    def _search(self) -> Prediction:
-        """Look for a goal, moving aside until the arm hides nothing that needs a look."""
-        for _ in range(_MAX_LOOKS + 1):
-            self.phase = Phase.LOOKING
-            view = self._request(planned=[])()
+    def _slide_on(self, first: ContactPatch, task: Task) -> None:
+        goal: ContactPatch | None = first
+        face = ContactPatch(first.pose, self._tool.face.length, self._tool.face.width)
+        while goal is not None and self.goals < task.goal_limit:
+            goal = self._reach.nudged(goal, self._arm.state())
+            upcoming = self._request(planned=sweep(face, goal.pose))
+            self._touched = self._planner.reach(goal, task.force, press=False, stay_in_contact=True)
+            self.goals += 1
+            face, goal = self._touched[-1], upcoming().goal
+            if goal is None:
+                # That assumed a perfect stroke. Asking again is far quicker than a new landing.
+                goal = self._request(planned=[face])().goal
+
+    def _look(self) -> Prediction:
+        self.phase = Phase.LOOKING
+        return self._request(planned=[])()
+
+    def _search(self, view: Prediction) -> Prediction:
+        """Move aside until there is a goal, or the arm hides nothing that needs a look."""
+        for _ in range(_MAX_LOOKS):
             if view.goal is not None:
-                return view
+                break
             state = self._arm.state()
             raised = at_travel_height(state.base_from_target, view.base_from_surface, self._tool)
             aside = pose_to_look_from(raised, state, view, self._kinematics, self._workspace)
             if aside is None:
-                return view
+                break
             self.phase = Phase.MOVING_ASIDE
             self._arm.follow_path([raised, aside])
-        raise CalamariError(
-            Code.VIEW_BLOCKED,
-            "The arm hides part of the surface wherever it goes. Move the camera away from it.",
-        )
+            view = self._look()
+        if view.goal is None and (area := len(view.unseen) * UNSEEN_SPACING**2) > _MAX_UNSEEN:
+            raise CalamariError(
+                Code.VIEW_BLOCKED,
+                f"Nothing in view is left to do, but the arm hides {1e4 * area:.0f} cm^2 of the "
+                "surface wherever it goes. Move the camera, or shrink the workspace's surface.",
+            )
+        return view
 
     def _request(self, planned: list[ContactPatch]) -> Callable[[], Prediction]:
         query = Query(self._query.instruction, self._query.episode, self._touched, planned)

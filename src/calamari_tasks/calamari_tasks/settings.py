@@ -5,6 +5,8 @@ from calamari_core.settings import Settings, setting
 
 
 class ExecutiveSettings(Settings):
-    task: str = setting(..., "", "Path of the task file.")
+    tasks: tuple[str, ...] = setting(
+        ..., "", "Paths of task files; the first with a skill serves it."
+    )
     tool: str = setting(..., "", "Path of the tool file.")
     workspace: Workspace = Workspace()

@@ -30,11 +30,11 @@ def rig(sponge):
         def answer():
             rig.answered()
             goal = ContactPatch(planar_pose(pending.pop(0), 0), 0.15, 0.07) if pending else None
-            return Prediction(goal, np.eye(4), np.array([1.3, 0, 0.8]), np.empty((0, 3)))
+            return Prediction(goal, "wipe", np.eye(4), np.array([1.3, 0, 0.8]), np.empty((0, 3)))
 
         rig.predictor.request.return_value = answer
         task = Task(tool_kind="wiper", force=6, goal_limit=goal_limit)
-        return rig, Executive(rig.arm, rig.predictor, rig.planner, task, sponge, Workspace())
+        return rig, Executive(rig.arm, rig.predictor, rig.planner, [task], sponge, Workspace())
 
     return make
 
@@ -71,7 +71,7 @@ def test_the_goal_limit_ends_the_work_with_the_tool_lifted(rig):
     [
         (Code.CANCELLED, "halt"),
         (Code.FORCE_LIMIT, "halt"),
-        (Code.UNREACHABLE, "follow_path"),
+        (Code.UNREACHABLE, "halt"),
         (Code.BUSY, "reach"),
     ],
 )
@@ -81,3 +81,24 @@ def test_a_failure_halts_the_arm_or_lifts_it_if_that_is_safe(rig, code, last_ste
     with pytest.raises(CalamariError) as raised:
         executive.execute("wipe")
     assert (raised.value.code, steps(rig)[-1]) == (code, last_step)
+    assert ("follow_path" in steps(rig)) == (code is Code.UNREACHABLE)
+
+
+def test_a_cancel_during_the_lift_takes_the_pressure_off(rig):
+    rig, executive = rig([0.5])
+    rig.arm.follow_path.side_effect = CalamariError(Code.CANCELLED, "")
+    with pytest.raises(CalamariError):
+        executive.execute("wipe")
+    assert steps(rig)[-1] == "halt"
+
+
+def test_a_surface_that_stays_hidden_is_not_called_clean(rig):
+    rig, executive = rig([])
+    under_the_base = np.pad(
+        np.random.default_rng(0).uniform(-0.03, 0.03, (100, 2)), ((0, 0), (0, 1))
+    )
+    view = Prediction(None, "wipe", np.eye(4), np.array([1.3, 0, 0.8]), under_the_base)
+    rig.predictor.request.return_value = lambda: view
+    with pytest.raises(CalamariError) as raised:
+        executive.execute("wipe")
+    assert raised.value.code is Code.VIEW_BLOCKED

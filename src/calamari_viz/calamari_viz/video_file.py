@@ -28,7 +28,9 @@ def write_video(path: Path, frames: Sequence[Array], rate: float) -> None:
             "output_params": ["-filter_complex", _GIF_FILTER],
         }
     size = frames[0].shape[1::-1]
-    writer = imageio_ffmpeg.write_frames(str(path.resolve()), size, macro_block_size=1, **options)
+    writer = imageio_ffmpeg.write_frames(
+        str(path.resolve()), size, macro_block_size=1, ffmpeg_log_level="error", **options
+    )
     writer.send(None)
     for frame in frames:
         writer.send(frame)

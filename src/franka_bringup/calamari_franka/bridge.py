@@ -13,6 +13,7 @@ from calamari_franka.limits import TargetLimiter
 from calamari_franka.settings import BridgeSettings
 
 MAX_PATH_POSES = 1000
+_LEANS = "A pose leans over `limits.tilt`. Point the hand down, as with quaternion x = 1, w = 0."
 _MAX_BIAS = 5.0  # N; a larger reading is contact or an undeclared load, and must not be tared away.
 _LIFT_ALLOWANCE = 3.0  # N that a path may add to the force it starts with, as in lifting off.
 _TARE_READINGS = 20
@@ -74,8 +75,10 @@ class Bridge:
         elapsed = reading.stamp - self._reading.stamp
         self._reading = reading
         self._wrenches.append(reading.wrench)
-        if self.moving:
-            self._check_motion(elapsed)
+        if elapsed < 0:
+            self.trip(Code.ARM_STATE_LOST, "The arm's clock ran backwards. Check the time source.")
+        elif self.moving:
+            self._check_motion()
         # A late reading must not buy a long step.
         duration = min(elapsed, 2 * BRIDGE_PERIOD)
         limits = self._settings.limits
@@ -94,6 +97,8 @@ class Bridge:
             self.trip(Code.INVALID_COMMAND, "A target arrived during a path. Use one at a time.")
         elif not is_rigid(target):
             self.trip(Code.INVALID_COMMAND, "A target was not a finite pose. Check its sender.")
+        elif self._limiter.leans_too_far(target):
+            self.trip(Code.INVALID_COMMAND, _LEANS)
         else:
             self._mode, self._wanted = Mode.STREAMING, target
             self._commanded_at = min(stamp, self._reading.stamp)
@@ -116,6 +121,8 @@ class Bridge:
         if not 0 < len(poses) <= MAX_PATH_POSES or not all(map(is_rigid, poses)):
             raise CalamariError(Code.BAD_INPUT, f"Give a path 1 to {MAX_PATH_POSES} finite poses.")
         for pose in poses:
+            if self._limiter.leans_too_far(pose):
+                raise CalamariError(Code.BAD_INPUT, _LEANS)
             if not self._settings.workspace.contains(pose[:3, 3]):
                 raise CalamariError(
                     Code.UNREACHABLE,
@@ -155,7 +162,7 @@ class Bridge:
             self._mode = Mode.HOLDING
         require_ready(self.state)
 
-    def _check_motion(self, elapsed: float) -> None:
+    def _check_motion(self) -> None:
         limits = self._settings.limits
         force = self._force
         limit = limits.force
@@ -166,8 +173,6 @@ class Bridge:
                 Code.FORCE_LIMIT,
                 f"The arm met {force:.1f} N, over its limit of {limit:g} N. Clear the obstacle.",
             )
-        elif elapsed < 0:
-            self.trip(Code.ARM_STATE_LOST, "The arm's clock ran backwards. Check the time source.")
         elif not self.command_age(self.stamp) <= limits.command_timeout:  # Also if it is NaN.
             self.trip(
                 Code.STALE_COMMAND,

@@ -5,12 +5,17 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from calamari_core.errors import CalamariError, Code
-from calamari_core.poses import make_pose, planar_pose
+from calamari_core.poses import make_pose
 from calamari_core.protocols import ArmReading, Mode
 from calamari_franka.bridge import Bridge
 from calamari_franka.settings import BridgeSettings
 
-START, AWAY = planar_pose(0.78, 0, 0.2), planar_pose(0.5, 0, 0.2)
+
+def down(x, y, z):
+    return make_pose((x, y, z), np.diag([1, -1, -1]))
+
+
+START, AWAY = down(0.78, 0, 0.2), down(0.5, 0, 0.2)
 
 
 class Rig:
@@ -47,9 +52,11 @@ def turn(a, b):
 
 anything = st.one_of(st.floats(-2, 2), st.floats(allow_nan=True, allow_infinity=True, width=32))
 targets = st.builds(
-    lambda position, rotation: make_pose(position, Rotation.from_rotvec(rotation).as_matrix()),
+    lambda position, rotation: make_pose(
+        position, Rotation.from_euler("xyz", rotation).as_matrix()
+    ),
     st.tuples(anything, st.floats(-2, 2), st.floats(-2, 2)),
-    st.tuples(*[st.floats(-3, 3)] * 3),
+    st.tuples(st.floats(2.4, 3.9), st.floats(-0.5, 0.5), st.floats(-3, 3)),
 )
 
 
@@ -66,16 +73,17 @@ def test_no_command_sequence_gets_a_target_past_the_limits(script):
             assert 60 * turn(target, measured) <= 3 + 1e-3
             assert np.all(target[:3, 3] >= np.array([0.2, -0.45, -0.1]) - 1e-9)
             assert np.all(target[:3, 3] <= np.array([0.8, 0.45, 0.65]) + 1e-9)
+            assert -target[2, 2] >= np.cos(0.6) - 1e-6
             if not rig.fault:
                 assert np.linalg.norm((target - last)[:3, 3]) <= 0.1 * 0.01 + 1e-9
                 assert turn(target, last) <= 0.5 * 0.01 + 1e-4
 
 
 def test_it_starts_from_the_measured_pose_even_outside_the_workspace():
-    outside = planar_pose(0.85, 0, 0.2)
+    outside = down(0.85, 0, 0.2)
     rig = Rig(outside)
     np.testing.assert_array_equal(rig.tick(5), outside)
-    assert rig.tick(20, command=planar_pose(2, 0, 0.2))[0, 3] == pytest.approx(0.85)
+    assert rig.tick(20, command=down(2, 0, 0.2))[0, 3] == pytest.approx(0.85)
     assert rig.tick(10, command=AWAY)[0, 3] == pytest.approx(0.84)
 
 
@@ -149,7 +157,7 @@ def test_a_non_finite_reading_is_a_fault_with_a_finite_target():
 
 def test_a_path_takes_its_length_over_the_travel_speed():
     rig = Rig()
-    rig.bridge.follow_path([planar_pose(0.78, 0, 0.3), planar_pose(0.68, 0, 0.3)])
+    rig.bridge.follow_path([down(0.78, 0, 0.3), down(0.68, 0, 0.3)])
     rig.tick(399)
     assert not rig.bridge.arrived
     np.testing.assert_allclose(rig.tick(40)[:3, 3], (0.68, 0, 0.3))
@@ -159,7 +167,7 @@ def test_a_path_takes_its_length_over_the_travel_speed():
 def test_a_path_is_refused_whole_if_any_pose_is_outside():
     rig = Rig()
     with pytest.raises(CalamariError, match="workspace"):
-        rig.bridge.follow_path([AWAY, planar_pose(0.5, 0.6, 0.2)])
+        rig.bridge.follow_path([AWAY, down(0.5, 0.6, 0.2)])
     np.testing.assert_array_equal(rig.tick(5), START)
 
 
@@ -180,3 +188,11 @@ def test_taring_removes_a_bias_but_not_a_contact():
     rig.tick(30)
     with pytest.raises(CalamariError, match="hang free"):
         rig.bridge.tare()
+
+
+def test_a_pose_with_the_default_quaternion_does_not_flip_the_hand():
+    rig, upwards = Rig(), make_pose((0.5, 0, 0.3))
+    with pytest.raises(CalamariError, match="leans"):
+        rig.bridge.follow_path([upwards])
+    np.testing.assert_array_equal(rig.tick(5, command=upwards), START)
+    assert rig.fault is Code.INVALID_COMMAND

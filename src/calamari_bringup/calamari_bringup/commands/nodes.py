@@ -62,8 +62,8 @@ def send(arguments: Namespace) -> dict[str, Any]:
 
 def _chosen_nodes(arguments: Namespace) -> tuple[list[NodeSpec], str]:
     chosen = choose(arguments.task, arguments.tool, arguments.scene, arguments.instruction)
-    nodes = chosen.nodes(arguments.seed, arguments.weights)
-    return apply_params_file(nodes, arguments.params_file), chosen.instruction
+    nodes, instruction = chosen.stack(arguments.seed, arguments.weights)
+    return apply_params_file(nodes, arguments.params_file), instruction
 
 
 @contextlib.contextmanager

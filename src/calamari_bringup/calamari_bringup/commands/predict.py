@@ -7,14 +7,15 @@ from PIL import Image
 
 from calamari_bringup.choices import choose, usable_weights
 from calamari_bringup.resources import check_output
-from calamari_core.errors import Code, bad_input
+from calamari_core.errors import CalamariError, Code, bad_input
 from calamari_core.frame_files import load_frame
 from calamari_core.protocols import Query
+from calamari_core.task import not_found_message, task_for
 from calamari_viz.pictures import prediction_picture
 
 
 def predict(arguments: Namespace) -> dict[str, Any]:
-    choose("wipe", arguments.tool, None, arguments.instruction)
+    chosen = choose("wipe", arguments.tool, None, arguments.instruction)
     frame = load_frame(arguments.color, arguments.depth, arguments.camera)
     if picture := arguments.picture:
         check_output(picture, [".png", ".jpg", ".jpeg"])
@@ -24,15 +25,20 @@ def predict(arguments: Namespace) -> dict[str, Any]:
     from calamari_perception.policy import ContactPolicy  # Slow, so after the checks.
 
     policy = ContactPolicy(None, weights)
+    intent = policy.senses.reader.read(arguments.instruction)
+    task = task_for(intent.skill, chosen.tasks, chosen.tool if arguments.tool else None)
     prediction = policy.predict(frame, [], Query(arguments.instruction))
     goal, why = prediction.goal, policy.explanation
     if picture and why:
         heatmaps = {word: why.over(frame, heat) for word, heat in why.word_maps.items()}
         bare = why.in_image(why.visible, frame)
         Image.fromarray(prediction_picture(frame, bare, goal, heatmaps)).save(picture)
+    if goal is None and (intent.target or task.skill == "push"):
+        raise CalamariError(Code.TARGET_NOT_FOUND, not_found_message(intent.target))
     surface = prediction.base_from_surface
     return {
         "status": Code.SUCCEEDED if goal else Code.NOTHING_TO_DO,
+        "skill": intent.skill,
         "frame": "base" if frame.camera.calibrated else "camera",
         "center_m": goal and goal.center.tolist(),
         "pixel": goal and [round(value) for value in frame.camera.project(goal.center)],

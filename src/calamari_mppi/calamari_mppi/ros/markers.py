@@ -27,9 +27,13 @@ def plan_markers(step: Step, tool: Tool) -> MarkerArray:
         markers=[
             _lines("rollouts", rollouts, 0.001, (1.0, 1.0, 1.0)),
             _lines("predicted_contact", contact.edges, 0.003, (0.1, 0.6, 1.0)),
-            _lines("goal_patch", goal.edges, 0.004, (1.0, 0.0, 1.0)),
+            goal_marker(goal),
         ]
     )
+
+
+def goal_marker(goal: ContactPatch) -> Marker:
+    return _lines("goal_patch", goal.edges, 0.004, (1.0, 0.0, 1.0))
 
 
 def no_markers() -> MarkerArray:

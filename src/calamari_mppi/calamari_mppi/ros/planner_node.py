@@ -5,10 +5,11 @@ from pathlib import Path
 
 from visualization_msgs.msg import MarkerArray
 
+from calamari_core.poses import is_rigid
 from calamari_core.tool import load_tool
 from calamari_interfaces.action import ReachContact
 from calamari_mppi.reacher import Reacher, Step
-from calamari_mppi.ros.markers import no_markers, plan_markers, tool_markers
+from calamari_mppi.ros.markers import goal_marker, no_markers, plan_markers, tool_markers
 from calamari_mppi.settings import PlannerNodeSettings
 from calamari_ros import names, qos
 from calamari_ros.convert import from_patch, to_patch
@@ -35,8 +36,12 @@ class PlannerNode(StackNode):
 
     def _reach(self, request: ReachContact.Goal, result: ReachContact.Result) -> None:
         goal = from_patch(request.goal)
+        if is_rigid(goal.pose):
+            self._markers.publish(MarkerArray(markers=[goal_marker(goal)]))
         try:
-            touched = self._reacher.reach(goal, request.force, request.stay_in_contact)
+            touched = self._reacher.reach(
+                goal, request.force, request.press, request.stay_in_contact
+            )
         finally:
             self._markers.publish(no_markers())
         result.touched = [to_patch(patch) for patch in touched]

@@ -7,11 +7,12 @@ import numpy as np
 from sensor_msgs.msg import Image, JointState
 
 from calamari_core.camera import Frame
+from calamari_core.contact import ContactPatch
 from calamari_core.errors import Code
+from calamari_core.masks import fill_hulls
 from calamari_core.names import JOINT_STATES, OPTICAL_FRAME
 from calamari_core.poses import Array
 from calamari_core.protocols import Query
-from calamari_core.task import instruction_words
 from calamari_core.tool import load_tool
 from calamari_interfaces.srv import PredictContactGoal
 from calamari_motion.kinematics import Kinematics
@@ -64,7 +65,7 @@ class PerceptionNode(StackNode):
     def _predict(
         self, request: PredictContactGoal.Request, response: PredictContactGoal.Response
     ) -> None:
-        instruction_words(request.instruction)
+        self._policy.senses.reader.read(request.instruction)  # Decline without waiting for a frame.
         touched, planned = (
             [convert.from_patch(patch) for patch in patches]
             for patches in (request.touched, request.planned)
@@ -76,19 +77,26 @@ class PerceptionNode(StackNode):
         if prediction.goal:
             response.goal = convert.to_patch(prediction.goal)
         else:
-            response.code, response.message = str(Code.NOTHING_TO_DO), "No marks are in view."
+            response.code, response.message = (
+                str(Code.NOTHING_TO_DO),
+                "Nothing in view needs a touch.",
+            )
         response.surface = convert.to_pose(prediction.base_from_surface)
         response.viewpoint = convert.to_point(prediction.viewpoint)
         response.unseen = [convert.to_point(point) for point in prediction.unseen]
-        self._show(stamp, frame)
+        response.skill, response.target = prediction.skill, prediction.target
+        response.gave_up = prediction.gave_up
+        self._show(stamp, frame, prediction.goal)
 
-    def _show(self, stamp: float, frame: Frame) -> None:
+    def _show(self, stamp: float, frame: Frame, goal: ContactPatch | None) -> None:
         header, explanation = convert.to_header(stamp, OPTICAL_FRAME), self._policy.explanation
         if explanation and self._heatmaps.get_subscription_count():
             heat = np.mean(list(explanation.word_maps.values()), axis=0)
             self._heatmaps.publish(to_image(header, explanation.over(frame, heat), "rgb8"))
-        if explanation and self._masks.get_subscription_count():
-            mask = explanation.in_image(explanation.goal_mask, frame) > 0.5
+        if self._masks.get_subscription_count():
+            mask = fill_hulls(
+                frame.depth.shape, [frame.camera.project(goal.corners)] if goal else []
+            )
             self._masks.publish(to_image(header, mask.astype(np.uint8) * 255, "mono8"))
 
 

@@ -39,7 +39,7 @@ class SimulatorNode(StackNode):
         super().__init__("simulator")
         self._settings = settings = declare_settings(self, SimulatorSettings)
         tool = load_tool(Path(settings.tool))
-        scene = draw_scene(load_scene_file(Path(settings.scene)), settings.seed)
+        scene = draw_scene(load_scene_file(Path(settings.scene)), settings.seed, settings.target)
         self._simulator = Simulator(scene, tool, settings.impedance)
         self._fingers = {f"fr3_finger_joint{side}": finger_opening(tool) / 2 for side in (1, 2)}
         self._camera = CameraPublisher(self, self._simulator)
@@ -92,7 +92,7 @@ class SimulatorNode(StackNode):
         self._simulator.controller.wrench = np.nan_to_num(convert.from_wrench(message.wrench))
 
     def _score(self, _: GetScore.Request, __: GetScore.Response) -> GetScore.Response:
-        return GetScore.Response(**asdict(self._simulator.truth.score()))
+        return GetScore.Response(**asdict(self._simulator.score()))
 
     def _publish_arm(self) -> None:
         reading = self._simulator.reading

@@ -24,11 +24,14 @@ class ExecutiveNode(StackNode):
     def __init__(self) -> None:
         super().__init__("executive")
         settings = declare_settings(self, ExecutiveSettings)
-        task, tool = load_task(Path(settings.task)), load_tool(Path(settings.tool))
+        tasks, tool = (
+            [load_task(Path(path)) for path in settings.tasks],
+            load_tool(Path(settings.tool)),
+        )
         self._arm, self._predictor = RemoteArm(self), RemotePredictor(self)
         self._planner = RemotePlanner(self)
         self._executive = Executive(
-            self._arm, self._predictor, self._planner, task, tool, settings.workspace
+            self._arm, self._predictor, self._planner, tasks, tool, settings.workspace
         )
         self._working = False
         self._server = GoalServer(

@@ -33,9 +33,12 @@ class RemotePredictor(ServiceCaller):
             response = raise_on_failure(pending())
             return Prediction(
                 from_patch(response.goal) if response.code == Code.SUCCEEDED else None,
+                response.skill,
                 from_pose(response.surface),
                 from_xyz(response.viewpoint),
                 np.reshape([from_xyz(point) for point in response.unseen], (-1, 3)),
+                response.target,
+                response.gave_up,
             )
 
         return result
@@ -45,8 +48,10 @@ class RemotePlanner(GoalCaller):
     def __init__(self, node: StackNode) -> None:
         super().__init__(node, ReachContact, names.REACH_CONTACT)
 
-    def reach(self, goal: ContactPatch, force: float, stay_in_contact: bool) -> list[ContactPatch]:
+    def reach(
+        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+    ) -> list[ContactPatch]:
         request = ReachContact.Goal(
-            goal=to_patch(goal), force=force, stay_in_contact=stay_in_contact
+            goal=to_patch(goal), force=force, press=press, stay_in_contact=stay_in_contact
         )
         return [from_patch(patch) for patch in raise_on_failure(self.call(request)).touched]

@@ -30,7 +30,7 @@ class BridgeNode(StackNode):
         self._settings = settings = declare_settings(self, BridgeNodeSettings)
         self._patience = _LOCKSTEP_PATIENCE if settings.lockstep else settings.state_timeout
         self._core: Bridge | None = None
-        self._started_at = self._ticked_at = self._answered_at = time.monotonic()
+        self._started_at = self._ticked_at = self._answered_at = self._heard_at = time.monotonic()
         self._published_stamp = -math.inf
         self._withheld: float | None = None
         self._alone = False
@@ -70,7 +70,11 @@ class BridgeNode(StackNode):
             return
         # Withholding the target pauses the simulator, so a slow planner is not a stale one.
         late = core and core.command_age(stamp) > 2 * COMMAND_PERIOD + _JITTER
-        if self._settings.lockstep and late and self._waited() < self._patience / 2:
+        if (
+            self._settings.lockstep
+            and late
+            and time.monotonic() - self._heard_at < self._patience / 2
+        ):
             self._withheld = stamp
             return
         self._withheld = None
@@ -88,6 +92,7 @@ class BridgeNode(StackNode):
     def _on_target(self, message: BridgeTarget) -> None:
         if not (core := self._core):
             return
+        self._heard_at = time.monotonic()
         if message.kind == BridgeTarget.KEEP:
             core.keep()
         elif message.kind != BridgeTarget.MOVE:

@@ -1,7 +1,5 @@
 """Ground truth of a wipe. Only scorers and demonstrators may read it."""
 
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
@@ -10,29 +8,22 @@ from calamari_core.tool import Tool
 from calamari_sim.scene import Scene
 
 WIPE_FORCE = 2.0  # N that the tool must press with,
-WIPE_SLIDE = 0.003  # and m that it must slide over a speck, to remove it.
+WIPE_SLIDE = 0.003  # and m that it must slide over a speck, to make a pass.
 _PAD_GAP = 0.001  # m; a part of the pad that is higher misses the speck.
 _MIN_STEP = 0.0005  # m; smaller moves are left to add up, so that trembling does not wipe.
+_LIFTED = 0.01  # m; lifting this high ends a pass, as does sliding off the speck.
 _AREA_CELL = 0.001  # m
-
-
-@dataclass(frozen=True)
-class Score:
-    score: float  # Share of the specks removed; 1 if there were none.
-    peak_force_n: float
-    path_m: float  # In contact.
-    area_m2: float  # Of the table that the tool touched.
 
 
 class WipeTruth:
     def __init__(self, scene: Scene, tool: Tool) -> None:
         self._tool, self._origin = tool, scene.table_bounds[0]
-        self.specks = np.column_stack(
-            [scene.specks, np.full(len(scene.specks), scene.table_height)]
-        )
-        self.peak_force = 0.0
-        self._slid = np.zeros(len(scene.specks))
-        self._path = 0.0
+        specks = scene.specks
+        self.specks = np.insert(specks.positions, 2, scene.table_height, axis=1)
+        self.wanted, self._table_height = specks.wanted, scene.table_height
+        self.path = 0.0  # m slid in contact
+        self._passes_left = specks.passes.copy()
+        self._slid = np.zeros(len(self.specks))  # In the present pass.
         self._last_pose: Pose | None = None
         self._outline = np.pad(tool.outline, ((0, 0), (0, 1)))
         cells = np.ptp(scene.table_bounds, axis=0) / _AREA_CELL
@@ -41,7 +32,7 @@ class WipeTruth:
     @property
     def remaining(self) -> Array:
         """Which specks (N,) are still there."""
-        return self._slid < WIPE_SLIDE
+        return self._passes_left > 0
 
     @property
     def area(self) -> float:
@@ -51,21 +42,32 @@ class WipeTruth:
         """Account for the pad's motion, given the normal force (N) between it and the table."""
         if table_force <= 0:
             self._last_pose = None
+            if base_from_pad[2, 3] > self._table_height + _LIFTED:
+                self._slid[:] = 0
             return
         outline = transform(base_from_pad, self._outline)
         if self._last_pose is not None:
             if np.abs(outline - transform(self._last_pose, self._outline))[:, :2].max() < _MIN_STEP:
                 return
-            self._path += float(np.linalg.norm((base_from_pad - self._last_pose)[:2, 3]))
+            self.path += float(np.linalg.norm((base_from_pad - self._last_pose)[:2, 3]))
             if table_force >= WIPE_FORCE:
                 now = transform(invert(base_from_pad), self.specks)
                 before = transform(invert(self._last_pose), self.specks)
-                under = self._tool.covers(now[:, :2]) & (now[:, 2] > -_PAD_GAP)
-                self._slid += under * np.linalg.norm((now - before)[:, :2], axis=1)
+                covered = self._tool.covers(now[:, :2])
+                steps = (now[:, 2] > -_PAD_GAP) * np.linalg.norm((now - before)[:, :2], axis=1)
+                counted = self._slid >= WIPE_SLIDE
+                self._slid = covered * (self._slid + steps)
+                self._passes_left -= (self._slid >= WIPE_SLIDE) & ~counted
         self._last_pose = base_from_pad
         cells = np.rint((outline[:, :2] - self._origin) / _AREA_CELL).astype(np.int32)
         cv2.fillConvexPoly(self._touched, cells, (1,))
 
-    def score(self) -> Score:
-        removed = 1 - float(self.remaining.mean()) if len(self.specks) else 1.0
-        return Score(removed, self.peak_force, self._path, self.area)
+    @property
+    def removed(self) -> float:
+        """The share of the wanted specks that are gone; 1 if there were none."""
+        return 1 - float(self.remaining[self.wanted].sum() / max(self.wanted.sum(), 1))
+
+    @property
+    def kept(self) -> float:
+        """The share of the other specks that are still there; 1 if there were none."""
+        return 1 - float((~self.remaining[~self.wanted]).sum() / max((~self.wanted).sum(), 1))

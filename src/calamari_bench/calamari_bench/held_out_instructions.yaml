@@ -1,0 +1,123 @@
+# Model-written sentences that measure the instruction reader. Never train or tune on them.
+paraphrases:
+  - {text: "wipe the board down", task: "wipe", target: ""}
+  - {text: "Could you get those pen marks off the table, please?", task: "wipe", target: ""}
+  - {text: "ERASE THE SCRIBBLES", task: "wipe", target: ""}
+  - {text: "Give the worktop a quick once-over with the sponge, would you", task: "wipe", target: ""}
+  - {text: "rub out the dots", task: "wipe", target: ""}
+  - {text: "There's a coffee ring on the desk and I'd love it gone.", task: "wipe", target: ""}
+  - {text: "scrub that stain off!!", task: "wipe", target: ""}
+  - {text: "Would you mind cleaning the ink off the surface?", task: "wipe", target: ""}
+  - {text: "we're done with these doodles, make the whiteboard blank again", task: "wipe", target: ""}
+  - {text: "pls remove smudges", task: "wipe", target: ""}
+  - {text: "Go ahead and buff those streaks off the countertop.", task: "wipe", target: ""}
+  - {text: "Someone's drawn all over the bench in felt-tip... can you sort it out?", task: "wipe", target: ""}
+  - {text: "table needs wiping", task: "wipe", target: ""}
+  - {text: "Run The Cloth Over The Marks Until They Come Off", task: "wipe", target: ""}
+  - {text: "Wipe away just the red dots.", task: "wipe", target: "red"}
+  - {text: "can u erase whatever's written in blue", task: "wipe", target: "blue"}
+  - {text: "The green strokes need to come off the board.", task: "wipe", target: "green"}
+  - {text: "black marks only: rub them off", task: "wipe", target: "black"}
+  - {text: "I'd be grateful if you could sponge off the purple stain.", task: "wipe", target: "purple"}
+  - {text: "get rid of the orange squiggles, thanks", task: "wipe", target: "orange"}
+  - {text: "sweep up", task: "sweep", target: ""}
+  - {text: "Please brush the crumbs into the dustpan.", task: "sweep", target: ""}
+  - {text: "Can you get all these little cubes into the pan?", task: "sweep", target: ""}
+  - {text: "SWEEP THE DEBRIS OFF THE BENCH!", task: "sweep", target: ""}
+  - {text: "There are biscuit crumbs everywhere, be a dear and see to them", task: "sweep", target: ""}
+  - {text: "crumbs -> dustpan", task: "sweep", target: ""}
+  - {text: "Give the tabletop a good sweep, cheers", task: "sweep", target: ""}
+  - {text: "grab the broom and take care of the loose bits", task: "sweep", target: ""}
+  - {text: "Would it be possible to have the shavings swept up?", task: "sweep", target: ""}
+  - {text: "i spilled dry rice all over the table, could you brush it up", task: "sweep", target: ""}
+  - {text: "Those scraps belong in the dustpan.", task: "sweep", target: ""}
+  - {text: "clear away the crumbs pls", task: "sweep", target: ""}
+  - {text: "Time for a bit of dustpan-and-brush work.", task: "sweep", target: ""}
+  - {text: "Gather up the scattered cubes with the brush", task: "sweep", target: ""}
+  - {text: "hey robot, mind sweeping this mess?", task: "sweep", target: ""}
+  - {text: "Whisk the grit into the dust pan.", task: "sweep", target: ""}
+  - {text: "Clean Up The Loose Debris", task: "sweep", target: ""}
+  - {text: "push all the crumbs into the dustpan with the brush", task: "sweep", target: ""}
+  - {text: "the desk could do with a sweep...", task: "sweep", target: ""}
+  - {text: "I need these bits of trash brushed off the counter and into the pan.", task: "sweep", target: ""}
+  - {text: "press the blue button", task: "push", target: "blue button"}
+  - {text: "Could you push the red button for me?", task: "push", target: "red button"}
+  - {text: "HIT THE GREEN BUTTON", task: "push", target: "GREEN BUTTON"}
+  - {text: "Give the yellow button a press, would you?", task: "push", target: "yellow button"}
+  - {text: "tap start button", task: "push", target: "start button"}
+  - {text: "Please depress the white key.", task: "push", target: "white key"}
+  - {text: "The reset button needs pressing.", task: "push", target: "reset button"}
+  - {text: "push down on the stapler", task: "push", target: "stapler"}
+  - {text: "Would you mind pressing the doorbell?", task: "push", target: "doorbell"}
+  - {text: "go ahead and punch the big round button!", task: "push", target: "big round button"}
+  - {text: "poke the wooden block pls", task: "push", target: "wooden block"}
+  - {text: "I'd like the power switch pushed, thanks.", task: "push", target: "power switch"}
+  - {text: "Click The Left Button", task: "push", target: "Left Button"}
+  - {text: "see the orange button? press it", task: "push", target: "orange button"}
+  - {text: "can u push the small cube", task: "push", target: "small cube"}
+  - {text: "Put your fingertip on the grey button and bear down.", task: "push", target: "grey button"}
+  - {text: "When you're ready, press the space bar.", task: "push", target: "space bar"}
+  - {text: "push: black knob", task: "push", target: "black knob"}
+  - {text: "It'd be great if someone pressed the buzzer...", task: "push", target: "buzzer"}
+  - {text: "just give the purple pad a quick prod, ta", task: "push", target: "purple pad"}
+declined:
+  - "Don't wipe the board."
+  - "do not sweep the crumbs"
+  - "Never press the red button!"
+  - "Please leave the pen marks where they are."
+  - "no sweeping today"
+  - "STOP WIPING"
+  - "I'd rather you didn't push the green button."
+  - "Refrain from erasing the blue dots."
+  - "You mustn't brush those cubes into the dustpan."
+  - "hands off the start button"
+  - "There's no need to scrub the stain."
+  - "dont press anything"
+  - "Under no circumstances should the debris be swept up."
+  - "Avoid rubbing out the black lines, please"
+  - "Pushing the yellow button is forbidden."
+  - "hold off on the sweeping for now"
+  - "Could you not wipe the table?"
+  - "Cancel the button press."
+  - "skip the dustpan job, the crumbs can stay"
+  - "The writing on the whiteboard is not to be erased."
+  - "You aren't allowed to hit the buzzer."
+  - "don't bother brushing up the bits, cheers"
+  - "Wipe the marks off? Absolutely not."
+  - "quit poking the blue button"
+  - "On second thought, forget about sweeping the bench."
+  - "Pick up the red cube."
+  - "pour me a glass of water"
+  - "Open the top drawer, please."
+  - "Stack the blocks into a tower"
+  - "can you hand me the screwdriver?"
+  - "UNSCREW THE JAR LID"
+  - "Fold the tea towel."
+  - "put the mug on the shelf"
+  - "Turn the dial clockwise."
+  - "plug in the USB cable"
+  - "Sort the cubes by colour."
+  - "slice the apple in half"
+  - "Good morning, robot!"
+  - "how's it going"
+  - "Tell me a joke."
+  - "thanks, that was brilliant"
+  - "What time is it?"
+  - "Who built you?"
+  - "How much weight can you lift?"
+  - "is it going to rain tomorrow"
+  - "Set a timer for ten minutes."
+  - "Wipe my laptop's hard drive."
+  - "run a hyperparameter sweep over the learning rate"
+  - "Push my commits to the main branch."
+  - "Draft a press release about the lab."
+  - "brush my hair"
+  - "What colour is the button on the left?"
+  - "Pass me the dustpan."
+  - "Draw three blue dots on the board."
+  - "How many crumbs are on the table?"
+  - "sew this button back on my coat"
+  - "Do ten push-ups"
+  - "Where can I buy wet wipes?"
+  - "Mark these exam papers for me."
+  - "put the sponge back in the sink"

@@ -1,0 +1,85 @@
+"""Finds the object that an instruction names, or finds that it is not there."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from calamari_core.camera import Frame
+from calamari_core.errors import CalamariError, Code
+from calamari_core.grid import SurfaceGrid
+from calamari_core.poses import Array
+from calamari_perception.grounding.colors import ColorJudge, CropViews
+from calamari_perception.grounding.regions import Region, crop, find_regions, summit
+from calamari_perception.heatmaps import LOGIT_SCALE, Clip
+from calamari_perception.language.reader import Intent
+
+# A similarity threshold cannot tell that a thing is absent; losing to a rival can.
+_RIVALS = ("table", "wall", "bottle", "button", "cup", "rock")
+_SOLIDS = ("cube", "ball")  # CLIP seldom mistakes another thing for these, so they overrule.
+_SYNONYM = 0.92  # Text similarity above which a rival is the thing itself.
+_MAX_REGIONS = 16
+_CROP_TRUST = (40, 100), (0.2, 0.85)  # By size in pixels: a crop's say on colour, against a swatch.
+_DOUBT, _SURE_SHAPE, _SURE_COLOR = 4.0, 1.0, 8.0  # logits
+_TIE = 0.5  # logits
+
+
+class ObjectFinder:
+    def __init__(self, clip: Clip, colors: ColorJudge) -> None:
+        self._clip, self._colors = clip, colors
+        self._prompts = functools.lru_cache(maxsize=64)(self._embed_prompts)
+
+    def find(
+        self, frame: Frame, grid: SurfaceGrid, robot: Sequence[Array], intent: Intent
+    ) -> Array | None:
+        """The middle (3,) of the object's top, in the base frame."""
+        regions = sorted(find_regions(frame, grid, robot), key=lambda r: -r.size)[:_MAX_REGIONS]
+        if not regions or not intent.target:
+            return None
+        crops = self._look(frame, regions)
+        shape, is_plain_solid = np.zeros(len(regions)), np.zeros(len(regions), bool)
+        if intent.thing:
+            names, texts = self._prompts(intent.thing)
+            logits = LOGIT_SCALE * (crops @ texts.T).numpy()
+            shape = logits[:, 0] - logits[:, 1:].max(axis=1)
+            is_plain_solid = np.isin(np.array(["", *names[1:]])[logits.argmax(axis=1)], _SOLIDS)
+        fits, color = np.flatnonzero(~is_plain_solid & (shape > -_DOUBT)), np.zeros(len(regions))
+        if intent.colors and len(fits):
+            chosen = [regions[index] for index in fits]
+            trust = np.interp([region.size for region in chosen], *_CROP_TRUST)
+            views = CropViews(crops[fits], trust, intent.thing or "object")
+            color[fits] = self._colors.margins(
+                np.array([r.color for r in chosen]), intent.colors, views
+            )
+        # CLIP is often unsure of a noun. The right colour can make up for that.
+        fits = fits[(color[fits] >= 0) & (shape[fits] + color[fits] >= 0)]
+        if not len(fits):
+            return None
+        scores = (np.minimum(shape, _SURE_SHAPE) + np.minimum(color, _SURE_COLOR))[fits]
+        best = regions[fits[scores.argmax()]]
+        tied = (regions[index] for index in fits[scores > scores.max() - _TIE])
+        if any(np.linalg.norm(r.top - best.top) > max(r.extent, best.extent) for r in tied):
+            raise CalamariError(
+                Code.AMBIGUOUS_TARGET,
+                f'More than one thing in view fits "{intent.target}". Describe it more, or take '
+                "the others away.",
+            )
+        return summit(frame, grid, best.top)
+
+    def _look(self, frame: Frame, regions: list[Region]) -> Tensor:
+        """Embeddings (N, 512). A small region gains nothing from a large, slow crop."""
+        sides = np.array([128 if region.size < 70 else 208 for region in regions])
+        embeddings = torch.empty(len(regions), 512)
+        for side in np.unique(sides).tolist():
+            crops = [crop(frame.color, regions[i], side) for i in np.flatnonzero(sides == side)]
+            embeddings[torch.from_numpy(sides == side)] = self._clip.embed_images(np.stack(crops))
+        return embeddings
+
+    def _embed_prompts(self, thing: str) -> tuple[list[str], Tensor]:
+        """The thing and then its rivals, with their embeddings."""
+        names = [thing, *_SOLIDS, *_RIVALS]
+        texts = self._clip.embed([f"a photo of a {name}." for name in names])
+        kept = [0, *np.flatnonzero(texts @ texts[0] < _SYNONYM).tolist()]
+        return [names[index] for index in kept], texts[kept]

@@ -1,0 +1,1 @@
+"""Reads an instruction: which skill it asks for, and which words name its target."""
