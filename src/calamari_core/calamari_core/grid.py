@@ -57,6 +57,7 @@ class SurfaceGrid:
 
         def cast(body: Array) -> Array:
             local = transform(grid_from_base, body)
+            local[:, 2] = local[:, 2].clip(min=0)  # What is below the surface hides none of it.
             # What is level with the eye or above it hides only the far distance.
             stretch = eye[2] / np.maximum(eye[2] - local[:, 2:], 0.02 * eye[2])
             return np.asarray((eye[:2] + (local[:, :2] - eye[:2]) * stretch) / self.cell + border)

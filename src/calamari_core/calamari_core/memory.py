@@ -57,12 +57,9 @@ class SurfaceMemory:
         self.visible = (grid.rectify(bare, camera) == 255) & ~hidden
         color = _fill_gaps(grid.rectify(frame.color, camera), self.visible)
         self.background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
-        # The offset keeps noise in a dark channel, as a blue cloth's red, from being contrast.
-        offset = _DARK_LEVEL + np.float32(0.25) * self.background.max(axis=-1, keepdims=True)
-        contrast = np.log((color + offset) / (self.background + offset))
         renewed = self.visible | ~self.seen
         self.color[renewed] = color[renewed]
-        self.contrast[self.visible] = contrast[self.visible]
+        self.contrast[self.visible] = _contrast(color, self.background)[self.visible]
         self.seen |= self.visible
 
         # The rim of a stroke is unreliable, more so before it is made: marks there still count.
@@ -97,6 +94,18 @@ def _area_in_view(base_from_surface: Pose, frame: Frame) -> Array:
     local = transform(invert(base_from_surface) @ camera.base_from_camera, points)
     local = np.vstack([local.clip(-_MAX_REACH, _MAX_REACH), np.zeros(3)])
     return transform(base_from_surface, local)
+
+
+def _contrast(color: Array, background: Array) -> Array:
+    """The log ratio by which each channel lies outside the range of the background nearby.
+
+    A shadow's corner differs from the median at its own place, but not from the shadow beside it.
+    """
+    nearby = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_BACKGROUND_WINDOW,) * 2)
+    explained = np.clip(color, cv2.erode(background, nearby), cv2.dilate(background, nearby))
+    # The offset keeps noise in a dark channel, as a blue cloth's red, from being contrast.
+    offset = _DARK_LEVEL + np.float32(0.25) * background.max(axis=-1, keepdims=True)
+    return np.asarray(np.log((color + offset) / (explained + offset)))
 
 
 def _fill_gaps(color: Array, known: Array) -> Array:

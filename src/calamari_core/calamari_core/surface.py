@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from calamari_core.camera import Frame, depth_noise
+from calamari_core.camera import Camera, Frame, depth_noise
 from calamari_core.cell import inside
 from calamari_core.errors import CalamariError, Code
 from calamari_core.masks import fill_hulls, grow
@@ -72,6 +72,16 @@ def _dominant_plane(points: Array, up: Array | None) -> tuple[Array | None, int]
     return plane, len(inliers)
 
 
+def robot_pixels(
+    camera: Camera, base_from_surface: Pose, robot: Sequence[Array], stride: int
+) -> Array:
+    """The robot's silhouette at every `stride`th pixel, less what is below the surface."""
+    origin, normal = base_from_surface[:3, 3], base_from_surface[:3, 2]
+    raised = (body - np.outer(((body - origin) @ normal).clip(max=0), normal) for body in robot)
+    shape = (-(-camera.height // stride), -(-camera.width // stride))
+    return fill_hulls(shape, (camera.project(body) / stride for body in raised))
+
+
 def bare_pixels(frame: Frame, base_from_surface: Pose, robot: Sequence[Array] = ()) -> Array:
     """Which pixels (height, width) show the surface itself, well clear of anything on it."""
     camera = frame.camera
@@ -94,7 +104,7 @@ def bare_pixels(frame: Frame, base_from_surface: Pose, robot: Sequence[Array] = 
     off = cv2.morphologyEx(off.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
     margin = _OBJECT_MARGIN * camera.matrix[0, 0] / stride / np.median(depth[close])
-    silhouette = grow(fill_hulls(off.shape, (camera.project(b) / stride for b in robot)), margin)
+    silhouette = grow(robot_pixels(camera, base_from_surface, robot, stride), margin)
     off[silhouette] = 0
 
     # A hole in the depth is table, unless it borders an object, whose outline is not known.

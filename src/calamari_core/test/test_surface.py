@@ -76,3 +76,19 @@ def test_what_the_arm_hides_is_remembered_and_needs_a_look_once_touched(table_fr
     stroke = [ContactPatch(planar_pose(*DOT[0]), 0.1, 0.05)]
     assert after(clean, [BLOCK], stroke) == (True, True, True)
     assert after(clean, []) == (False, False, False)
+
+
+def test_the_corner_of_a_shadow_is_no_mark(table_frame):
+    frame = table_frame()
+    frame.color[220:300, 280:380] //= 2
+    memory = SurfaceMemory(frame, Workspace())
+    memory.update(frame, [], Query("wipe"))
+    assert np.abs(memory.contrast).max() < 0.05
+
+
+def test_a_base_below_a_high_table_hides_none_of_it(table_frame):
+    frame = table_frame(0.2)
+    memory = SurfaceMemory(frame, Workspace())
+    memory.update(frame, [BLOCK - BLOCK.mean(axis=0) + (0.15, 0, 0)], Query("wipe"))
+    assert not len(memory.prediction(None, "wipe").unseen)
+    assert memory.grid.sample(memory.visible, np.array([[0.39, 0, 0.2]])).all()

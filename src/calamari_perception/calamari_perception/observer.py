@@ -55,7 +55,7 @@ class Observer:
             contrast, target = np.zeros_like(contrast), self._target_map(frame, robot)
         elif self.marks:
             self.marks.update(frame, memory)
-            contrast = contrast * self.marks.named[..., None]
+            contrast = contrast * ~self.marks.others[..., None]
 
         heatmaps = self._senses.clip.heatmaps(memory.color, self.text)
         thumbnail = F.adaptive_avg_pool2d(heatmaps, THUMBNAIL).flatten(1)

@@ -16,13 +16,14 @@ from calamari_core.masks import grow
 from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
 from calamari_perception.explanation import Explanation
-from calamari_perception.features import Features, vector_patch
+from calamari_perception.features import STRIDE, Features, vector_patch
 from calamari_perception.network import GoalNetwork, best_goal
 from calamari_perception.observer import Observer, Senses
 from calamari_perception.weights_file import SHIPPED_WEIGHTS, load_weights
 
 _REMEMBERED_EPISODES = 4
 _MAX_WIPES = 5  # A mark that is still there after this many does not come off.
+_NEAR_MARK = 10  # grid cells
 _OBJECT_CORE = 6  # grid cells; thinner gaps in the bare surface are noise.
 
 
@@ -61,7 +62,11 @@ class ContactPolicy:
         return dataclasses.replace(prediction, target=observer.intent.target, gave_up=gave_up)
 
     def _goal(self, features: Features, observer: Observer) -> ContactPatch | None:
-        vector = best_goal(self._network(Features(*(f[None].to(self._device) for f in features))))
+        maps = self._network(Features(*(part[None].to(self._device) for part in features)))
+        if observer.marks:  # Whatever else looks like a mark, aim only at one that was named.
+            near = grow(observer.marks.named & ~observer.memory.covered, _NEAR_MARK)
+            maps.logits[0, torch.from_numpy(~near[::STRIDE, ::STRIDE])] = -torch.inf
+        vector = best_goal(maps)
         if vector is None:
             return None
         return vector_patch(vector, observer.memory.grid, observer.target_height)

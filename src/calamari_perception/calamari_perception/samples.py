@@ -14,7 +14,8 @@ from calamari_motion.kinematics import Kinematics
 from calamari_perception.features import STRIDE, Features, patch_vector
 from calamari_perception.observer import Observer, Senses
 
-_CROP = 112  # grid cells
+_CROP, _REASON_RADIUS = 112, 9  # grid cells
+_FAINT = 0.15  # Contrast under this is the table's own blemishes.
 
 
 class Sample(NamedTuple):
@@ -37,15 +38,16 @@ def samples_of(path: Path, senses: Senses) -> list[Sample]:
             continue  # The policy would decline here, so there is nothing to learn.
         features = features._replace(surface=features.surface.half())
         goal = patch_vector(key.goal, observer.memory.grid)
-        column, row = goal[:2].round().int().tolist()
-        # Where CLIP missed the object, the label would only teach the network to guess.
-        if (
-            observer.intent.skill != "push"
-            or not key.goal
-            or features.surface[5, row, column] > 0.1
-        ):
+        if not key.goal or _shows_a_reason(features.surface, goal):
             samples.append(Sample(features, goal))
     return samples
+
+
+def _shows_a_reason(surface: Tensor, goal: Tensor) -> bool:
+    """Whether a mark or the target is near the goal. If not, its label would teach guessing."""
+    left, top = ((goal[:2] - _REASON_RADIUS).clamp(min=0)).int().tolist()
+    near = surface[:, top : top + 2 * _REASON_RADIUS, left : left + 2 * _REASON_RADIUS]
+    return bool(((near[:3].abs() * (1 - near[4]) > _FAINT) | (near[5] > 0.5)).any())
 
 
 def stack(samples: list[Sample]) -> Sample:
@@ -105,7 +107,7 @@ def restyle(features: Features) -> Features:
     def uniform(low: float, high: float) -> Tensor:
         return torch.empty(count, 1, 1, 1).uniform_(low, high)
 
-    contrast = contrast[:, torch.randperm(3)] * uniform(0.55, 1.5) * uniform(-1, 3).sign()
+    contrast = contrast[:, torch.randperm(3)] * uniform(0.75, 1.5) * uniform(-1, 3).sign()
     contrast = torch.lerp(contrast, F.avg_pool2d(contrast, 3, 1, 1), uniform(-1, 0.8).clamp(min=0))
     # Sensor grain, mottling, and streaks each way.
     for shrink_rows, shrink_columns in ((1, 1), (4, 4), (1, 14), (14, 1)):
@@ -113,6 +115,9 @@ def restyle(features: Features) -> Features:
         noise = F.interpolate(coarse, (rows, columns), mode="bilinear")
         tint = 1 + 0.4 * torch.randn(count, 3, 1, 1)
         contrast = contrast + noise * tint * uniform(-0.03, 0.028).clamp(min=0)
+    seeds = (torch.rand(count, 1, rows // 2, columns // 2) < 0.003).float()
+    blemishes = F.interpolate(seeds, (rows, columns), mode="bilinear") * torch.rand(count, 3, 1, 1)
+    contrast = contrast + blemishes * uniform(-1.2, 1.2) * _FAINT
     text = features.text + 0.04 * torch.randn_like(features.text) * (features.text != 0)
     return features._replace(
         surface=torch.cat([contrast * masks[:, :1] * shows_marks, masks], 1),

@@ -11,6 +11,7 @@ from calamari_core.poses import Array
 from calamari_perception.grounding.colors import ColorJudge
 
 _MIN_CONTRAST = 0.12  # Fainter cells are not worth naming.
+_MIN_OFFSET = 25  # RGB distance; nor are cells this near to the table's own colour.
 _SAME_INK = 1 - np.cos(np.radians(14))  # Between two marks' directions away from the background.
 _MAX_NEW_INKS = 4  # Each costs a CLIP pass, so the rest wait for the next frame.
 _MAX_MARKS = 600
@@ -29,7 +30,7 @@ class MarkSelector:
         self.others = np.zeros(shape, bool)
 
     def update(self, frame: Frame, memory: SurfaceMemory) -> None:
-        """Refresh `named` and `others` where the surface is visible."""
+        """Refresh `named` (centres) and `others` (whole marks) where the surface is visible."""
         strength = np.abs(memory.contrast).max(axis=-1) * memory.visible
         peaks = (strength > _MIN_CONTRAST) & (strength == ndimage.maximum_filter(strength, 3))
         if peaks.sum() > _MAX_MARKS:
@@ -38,9 +39,12 @@ class MarkSelector:
         if peaks.any():
             background = memory.background[peaks].astype(float)
             offsets = _core_offsets(frame, memory.grid.to_points(peaks), background)
-            named[peaks], others[peaks] = self._verdicts(offsets, background)
-        self.named[memory.visible] = grow(named, 3)[memory.visible]
-        self.others[memory.visible] = others[memory.visible]
+            distinct = np.linalg.norm(offsets, axis=1) > _MIN_OFFSET
+            peaks[peaks] = distinct
+        if peaks.any():
+            named[peaks], others[peaks] = self._verdicts(offsets[distinct], background[distinct])
+        self.named[memory.visible] = named[memory.visible]
+        self.others[memory.visible] = (grow(others, 3) & ~grow(named, 1))[memory.visible]
 
     def _verdicts(self, offsets: Array, background: Array) -> tuple[Array, Array]:
         """Which marks have a named ink, and which have another."""
@@ -66,7 +70,7 @@ class MarkSelector:
             likeness.max(axis=1) > 1 - 4 * _SAME_INK,
             self._is_named[likeness.argmax(axis=1)],
         )
-        return known & is_named, known & ~is_named
+        return known & is_named, ~(known & is_named)
 
 
 def _core_offsets(frame: Frame, points: Array, background: Array) -> Array:

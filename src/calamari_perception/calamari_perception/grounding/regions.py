@@ -8,8 +8,8 @@ import numpy as np
 
 from calamari_core.camera import Frame
 from calamari_core.grid import SurfaceGrid
-from calamari_core.masks import fill_hulls
 from calamari_core.poses import Array, invert, transform
+from calamari_core.surface import robot_pixels
 
 _WORKING_WIDTH = 640  # pixels
 _COLOR_EDGE = 9  # CIE76 difference across three pixels
@@ -38,7 +38,7 @@ def find_regions(frame: Frame, grid: SurfaceGrid, robot: Sequence[Array]) -> lis
     points = transform(grid_from_camera, camera.rays(stride) * depth[..., None])
     # Depth parts an object from a table of the same colour.
     flat = (depth == 0) | (points[..., 2] < _MIN_HEIGHT)
-    arm = fill_hulls(depth.shape, (camera.project(body) / stride for body in robot))
+    arm = robot_pixels(camera, grid.base_from_grid, robot, stride)
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(
         (~(_edges(color, depth) | arm | flat)).astype(np.uint8), connectivity=4
     )
