@@ -44,6 +44,7 @@ class SurfaceMemory:
         self.covered = self.visible.copy()  # Touched since it was seen, or about to be.
         self.wipes = np.zeros(self.grid.shape, int)  # Times touched and then seen.
         self.last_contact: ContactPatch | None = None
+        self._ceiling = np.zeros(self.grid.shape, np.float32)
         self._touched = self.visible.copy()
         self._unseen = ~self.visible
         self._viewpoint = frame.camera.position
@@ -59,18 +60,29 @@ class SurfaceMemory:
         self.background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
         renewed = self.visible | ~self.seen
         self.color[renewed] = color[renewed]
-        self.contrast[self.visible] = _contrast(color, self.background)[self.visible]
-        self.seen |= self.visible
 
         # The rim of a stroke is unreliable, more so before it is made: marks there still count.
         touched = ~grow(~grid.mask(query.touched), 1)
         self.wipes += (self._touched | touched) & self.visible
         self._touched = (self._touched | touched) & ~self.visible
         self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
+        self._remember(_contrast(color, self.background))
         self.last_contact = query.planned[-1] if query.planned else None
         near_robot = grow(hidden, (LOOK_MARGIN - _ROBOT_MARGIN) / CELL)
         self._unseen = (self._unseen | touched) & in_view & near_robot & ~self.visible
         self._viewpoint = camera.position
+
+    def _remember(self, contrast: Array) -> None:
+        # Marks do not appear by themselves, as slivers of light under the arm do. So a cell is
+        # held to how marked it first looked, unless the tool has been there to smear it.
+        strength = np.abs(contrast).max(axis=-1)
+        first_sight = self.visible & ~self.seen
+        self._ceiling[first_sight] = (
+            2 * cv2.dilate(strength, np.ones((7, 7), np.uint8))[first_sight]
+        )
+        share = np.where(self.wipes > 0, 1, (self._ceiling / (strength + 1e-6)).clip(max=1))
+        self.contrast[self.visible] = (contrast * share[..., None])[self.visible]
+        self.seen |= self.visible
 
     def prediction(self, goal: ContactPatch | None, skill: str) -> Prediction:
         sparse = np.zeros_like(self._unseen)

@@ -92,3 +92,13 @@ def test_a_base_below_a_high_table_hides_none_of_it(table_frame):
     memory.update(frame, [BLOCK - BLOCK.mean(axis=0) + (0.15, 0, 0)], Query("wipe"))
     assert not len(memory.prediction(None, "wipe").unseen)
     assert memory.grid.sample(memory.visible, np.array([[0.39, 0, 0.2]])).all()
+
+
+def test_a_spot_that_appears_later_counts_only_where_the_tool_has_been(table_frame):
+    memory = SurfaceMemory(table_frame(), Workspace())
+    memory.update(table_frame(), [], Query("wipe"))
+    memory.update(table_frame(dots=DOT[:, :2]), [], Query("wipe"))
+    assert np.abs(memory.contrast).max() < 0.05
+    stroke = [ContactPatch(planar_pose(*DOT[0]), 0.1, 0.05)]
+    memory.update(table_frame(dots=DOT[:, :2]), [], Query("wipe", touched=stroke))
+    assert memory.contrast.min() < -0.5
