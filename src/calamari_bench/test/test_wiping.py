@@ -97,7 +97,7 @@ def test_it_lands_by_touch_holds_its_force_and_lifts(reach, height_error):
     assert abs(wrap(yaw_of(end.pose) - 0.6, np.pi)) < 0.2
     assert np.mean(forces) == pytest.approx(6, abs=0.5)
     assert simulator.score().peak_force_n < 15
-    assert simulator.body_pose("pad")[2, 3] > simulator.scene.table_height + 0.06
+    assert simulator.body_pose("pad")[2, 3] > simulator.scene.table_height + height_error + 0.06
 
 
 def test_an_unreachable_goal_moves_nothing(reach):

@@ -31,14 +31,14 @@ bridge:
 
 A pair of numbers is a range, lower end first. [files.md](files.md) explains the three files.
 """
-_SHARED = {"workspace": Workspace, "impedance": Impedance}
+_SHARED: dict[str, type[BaseModel]] = {"workspace": Workspace, "impedance": Impedance}
 _BOUNDS = {"gt": ">", "ge": "≥", "le": "≤"}
 
 
 def reference_page() -> str:
     sections = [_table(f"Shared: `{name}`", model) for name, model in _SHARED.items()]
     sections += [_table(f"Node `{name}`", model) for name, model in NODE_SETTINGS.items()]
-    files = {"Tool": ToolFile, "Task": Task, "Scene": SceneFile}
+    files: dict[str, type[BaseModel]] = {"Tool": ToolFile, "Task": Task, "Scene": SceneFile}
     sections += [_table(f"{name} file", model) for name, model in files.items()]
     return "\n".join([_INTRODUCTION, *sections])
 

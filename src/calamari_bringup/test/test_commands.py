@@ -74,7 +74,10 @@ def assert_one_message(done, cause):
         ([*predict(), "--picture", "color.png"], "overwrite"),
         (["run", "wipe", "--instruction", ""], "instruction is empty"),
         (["run", "wipe", "--tool", "broken.yaml"], "not valid YAML"),
-        (["run", "wipe", "--tool", "spong"], "one of: handled_brush, small_sponge, sponge"),
+        (
+            ["run", "wipe", "--tool", "spong"],
+            "one of: fingertip, handled_brush, small_sponge, sponge",
+        ),
         (["run", "wipe", "--weights", "color.png"], "cannot be read"),
         (["run", "wipe", "--video", "gone/a.mp4"], "folder that exists"),
         (["run", "wipe", "--params-file", "typo.yaml"], "did you mean `limits.force`"),

@@ -37,7 +37,7 @@ class SurfaceMemory:
             extent = _area_in_view(surface, frame)
         self.grid = SurfaceGrid.around(surface, extent, CELL)
         self.color = np.zeros((*self.grid.shape, 3), np.uint8)
-        self.background = self.color.copy()  # In the latest frame.
+        self.background: Array = self.color.copy()  # In the latest frame.
         self.contrast = np.zeros((*self.grid.shape, 3), np.float32)  # log(colour / background)
         self.visible = np.zeros(self.grid.shape, bool)  # Bare in the latest frame.
         self.seen = self.visible.copy()  # Bare in any frame.

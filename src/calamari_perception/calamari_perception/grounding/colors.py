@@ -50,7 +50,7 @@ class ColorJudge:
             in_context = crops.embeddings @ self._things(every, crops.thing).T
             logits = 2 * logits.lerp(in_context, torch.from_numpy(crops.trust).float()[:, None])
         best, rival = logits[:, : len(names)].amax(1), logits[:, len(names) :].amax(1)
-        return LOGIT_SCALE * (best - rival).numpy()
+        return np.asarray(LOGIT_SCALE * (best - rival))
 
     def _are_synonyms(self, name: str, rival: str) -> bool:
         return rival in name.split() or float(self._name(name) @ self._name(rival)) > _SYNONYM
