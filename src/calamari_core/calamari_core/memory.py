@@ -18,6 +18,7 @@ from calamari_core.surface import bare_pixels, fit_surface
 CELL = 0.0025  # m; a 6 mm mark spans two cells.
 LOOK_MARGIN = 0.035  # m; what is not bare this near the robot's silhouette needs another look.
 _ROBOT_MARGIN = 0.02  # m masked around that silhouette, for calibration and timing errors.
+_SHADOW_REACH = 0.05  # m beyond that, where the tool's own shadow looks like a mark.
 _MAX_REACH = 0.8  # m from the surface's centre, when no workspace bounds it.
 _BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
 _DARK_LEVEL = 10  # of 255
@@ -66,21 +67,23 @@ class SurfaceMemory:
         self.wipes += (self._touched | touched) & self.visible
         self._touched = (self._touched | touched) & ~self.visible
         self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
-        self._remember(_contrast(color, self.background))
+        self._remember(_contrast(color, self.background), grow(hidden, _SHADOW_REACH / CELL))
         self.last_contact = query.planned[-1] if query.planned else None
         near_robot = grow(hidden, (LOOK_MARGIN - _ROBOT_MARGIN) / CELL)
         self._unseen = (self._unseen | touched) & in_view & near_robot & ~self.visible
         self._viewpoint = camera.position
 
-    def _remember(self, contrast: Array) -> None:
+    def _remember(self, contrast: Array, shaded: Array) -> None:
         # Marks do not appear by themselves, as slivers of light under the arm do. So a cell is
-        # held to how marked it first looked, unless the tool has been there to smear it.
+        # held to how marked it first looked, unless the tool may have smeared it and has left.
         strength = np.abs(contrast).max(axis=-1)
         first_sight = self.visible & ~self.seen
         self._ceiling[first_sight] = (
             2 * cv2.dilate(strength, np.ones((7, 7), np.uint8))[first_sight]
         )
-        share = np.where(self.wipes > 0, 1, (self._ceiling / (strength + 1e-6)).clip(max=1))
+        share = np.where(
+            (self.wipes > 0) & ~shaded, 1, (self._ceiling / (strength + 1e-6)).clip(max=1)
+        )
         self.contrast[self.visible] = (contrast * share[..., None])[self.visible]
         self.seen |= self.visible
 
