@@ -132,14 +132,14 @@ def _last_contact_maps(last: Tensor, centers: Tensor) -> Tensor:
     )
 
 
-def best_goal(maps: GoalMaps) -> Tensor | None:
-    """The patch vector at the mode of the first map, or None if doing nothing is likelier."""
+def best_goal(maps: GoalMaps, min_logit: float = 0.0) -> Tensor | None:
+    """The patch vector at the mode of the first map, or None if it is not likely enough."""
     logits = maps.logits[0]
     centers = cell_centers(logits)
     peak = centers.flatten(0, 1)[logits.argmax()]
     # Only the mode's own mass counts, so the size of the table does not matter.
     near = (centers - peak).norm(dim=-1) <= 1.5 * STRIDE
-    if logits[near].logsumexp(0) < 0:
+    if logits[near].logsumexp(0) < min_logit:
         return None
     values = torch.cat([centers.permute(2, 0, 1), maps.direction[0], maps.size[0]])
     return values[:, near] @ logits[near].softmax(0)

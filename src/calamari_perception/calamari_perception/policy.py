@@ -23,6 +23,7 @@ from calamari_perception.weights_file import SHIPPED_WEIGHTS, load_weights
 
 _REMEMBERED_EPISODES = 4
 _MAX_WIPES = 5  # A mark that is still there after this many does not come off.
+_FIRST_TOUCH_LOGIT = 1.2  # Touching a clean table is worse than one stroke too many.
 _NEAR_MARK = 10  # grid cells
 _OBJECT_CORE = 6  # grid cells; thinner gaps in the bare surface are noise.
 
@@ -66,7 +67,9 @@ class ContactPolicy:
         if observer.marks:  # Whatever else looks like a mark, aim only at one that was named.
             near = grow(observer.marks.named & ~observer.memory.covered, _NEAR_MARK)
             maps.logits[0, torch.from_numpy(~near[::STRIDE, ::STRIDE])] = -torch.inf
-        vector = best_goal(maps)
+        memory = observer.memory
+        may_be_clean = not (observer.intent.target or memory.covered.any() or memory.wipes.any())
+        vector = best_goal(maps, _FIRST_TOUCH_LOGIT if may_be_clean else 0)
         if vector is None:
             return None
         return vector_patch(vector, observer.memory.grid, observer.target_height)
