@@ -1,5 +1,6 @@
-"""Wipers that ignore the marks. They still use depth to find the table."""
+"""Methods to compare with: blind policies, and the paper's Algorithm 1 that runs any baseline."""
 
+import uuid
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,15 +8,39 @@ import numpy as np
 from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
+from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import Array, Pose, invert, planar_pose, transform
-from calamari_core.protocols import Prediction, Query
+from calamari_core.protocols import ContactPlanner, GoalPredictor, Prediction, Query
 from calamari_core.surface import fit_surface
+from calamari_core.task import Task
 
 Goals = Iterator[tuple[float, float, float]]  # Base x, y and yaw.
+PAPER_GOAL_LIMITS = {"wipe": 20, "sweep": 3, "push": 1}
+
+
+class PaperExecutive:
+    """Reaches a goal, then looks for the next. It never lifts, and never decides to stop."""
+
+    def __init__(self, predictor: GoalPredictor, planner: ContactPlanner, task: Task) -> None:
+        self._predictor, self._planner, self._task = predictor, planner, task
+        self.goals = 0
+
+    def execute(self, instruction: str) -> str:
+        query, task = Query(instruction, episode=uuid.uuid4().hex), self._task
+        while self.goals < PAPER_GOAL_LIMITS[task.skill]:
+            if (goal := self._predictor.request(query)().goal) is None:
+                break
+            self.goals += 1
+            try:
+                self._planner.reach(goal, task.force, task.skill == "push", stay_in_contact=True)
+            except CalamariError as error:
+                if error.code is not Code.UNREACHABLE:  # That costs a goal, not the episode.
+                    raise
+        raise CalamariError(Code.GOAL_LIMIT, f"Stopped after {self.goals} contact goals.")
 
 
 class BlindPolicy:
-    """Implements `FramePolicy`, for one episode."""
+    """Implements `FramePolicy`, for one episode. It uses depth to find the table, and no more."""
 
     def __init__(self, goals: Goals, face: ContactPatch, workspace: Workspace) -> None:
         self._goals, self._face, self._workspace = goals, face, workspace
@@ -29,7 +54,7 @@ class BlindPolicy:
             x, y, _ = transform(invert(surface), np.array([*planned[:2], surface[2, 3]]))
             pose = surface @ planar_pose(x, y, 0, planned[2])
             goal = ContactPatch(pose, self._face.length, self._face.width)
-        return Prediction(goal, "wipe", surface, frame.camera.position, np.empty((0, 3)))
+        return Prediction(goal, "", surface, frame.camera.position, np.empty((0, 3)))
 
 
 def raster_goals(bounds: Array, face: ContactPatch) -> Goals:

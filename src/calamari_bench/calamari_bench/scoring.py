@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from calamari_bench.episode import AREA_BUDGET, Setup, run_episode
+from calamari_bench.episode import AREA_BUDGET, run_episode
+from calamari_bench.methods import Setup
 from calamari_bench.parallel import map_seeds
 from calamari_core.errors import Code
 

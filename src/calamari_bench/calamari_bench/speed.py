@@ -10,7 +10,7 @@ import numpy as np
 import pytorch_mppi
 import torch
 
-from calamari_bench.episode import BRIDGE, Setup, learned_policy
+from calamari_bench.methods import BRIDGE, Setup, learned_policy
 from calamari_core.protocols import Query
 from calamari_motion.kinematics import Kinematics
 from calamari_mppi.mppi import MAX_RISE, MAX_SHIFT, MAX_TURN, Mppi, pose_cost
@@ -37,7 +37,9 @@ def _contact_goal(setup: Setup, seed: int, instruction: str) -> dict[str, Any]:
     """A first look, which also fits the surface, so it is the slowest kind."""
     policy = learned_policy(setup.weights)
     instruction, target = name_target(setup.scene, instruction, seed)
-    simulator = Simulator(draw_scene(setup.scene, seed, target), setup.tool, BRIDGE.impedance)
+    simulator = Simulator(
+        draw_scene(setup.scene, seed, setup.tool, target), setup.tool, BRIDGE.impedance
+    )
     with contextlib.closing(Renderer(simulator)) as camera:
         frame = camera.render(simulator.data.qpos, simulator.truth.remaining)
     robot = Kinematics(setup.tool).bodies(simulator.reading.joints)

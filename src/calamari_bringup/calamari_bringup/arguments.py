@@ -5,11 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 TRAINING_SEED = 1_000_000  # Test seeds start at 0 and tuning seeds at 500,000.
+_CONTROLS = ("oracle", "raster", "random", "no-iou", "no-temporal", "no-heatmaps")
 
 
 def parse_arguments(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="calamari", description="Wipe and press with a Franka arm, on a typed instruction."
+        prog="calamari",
+        description="Wipe, sweep and press with a Franka arm, on a typed instruction.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -34,17 +36,21 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     )
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
-    add("--method", choices=("ours", "oracle", "raster", "random"), default="ours")
+    add("--method", choices=("ours", "paper", *_CONTROLS), default="ours")
+    _add_crops(add)
     _add_weights(add)
 
     add = command("collect", "learning.collect", "record scripted demonstrations")
     _add_episode_options(add, seed=TRAINING_SEED)
     add("--episodes", type=_integer(1, 100_000), default=300, metavar="N", help="default: 300")
     add("--out", type=Path, required=True, metavar="DIR")
+    add("--method", choices=("ours", "paper"), default="ours", help="whose key frames to record")
 
     add = command("train", "learning.train", "train the contact-goal policy on demonstrations")
     add("folder", type=Path, metavar="DIR")
     _add_training_options(add, steps=5000)
+    add("--method", choices=("ours", "paper"), default="ours")
+    _add_crops(add)
 
     add = command("train-reader", "learning.train_reader", "train the instruction reader")
     _add_training_options(add, steps=3000)
@@ -65,7 +71,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
 
 def _add_episode_options(add: Callable[..., object], seed: int) -> None:
-    add("task", metavar="TASK", help="`wipe`, `push`, or a task file")
+    add("task", metavar="TASK", help="`wipe`, `sweep`, `push`, or a task file")
     add("--seed", type=_integer(0, 2**31), default=seed, help=f"the (first) scene; default: {seed}")
     add("--instruction", metavar="TEXT", help="default: the task's")
     add("--tool", metavar="NAME|FILE", help="default: the task's")
@@ -82,6 +88,10 @@ def _add_training_options(add: Callable[..., object], steps: int) -> None:
     add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
     add("--steps", type=_integer(10, 10**6), default=steps, metavar="N", help=f"default: {steps}")
     add("--seed", type=_integer(0, 2**31), default=0)
+
+
+def _add_crops(add: Callable[..., object]) -> None:
+    add("--crops", type=int, choices=(35, 408), default=35, help="of the paper's heatmaps")
 
 
 def _add_weights(add: Callable[..., object]) -> None:

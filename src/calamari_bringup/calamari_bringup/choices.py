@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calamari_bringup.resources import find_config, shipped_configs
+from calamari_core.errors import bad_input
 from calamari_core.task import Task, instruction_words, load_task
 from calamari_core.tool import Tool, load_tool
-from calamari_perception.hub import clip_checkpoint, sentence_encoder_folder
+from calamari_perception.hub import (
+    PAPER_CLIP,
+    clip_checkpoint,
+    resnet_checkpoint,
+    sentence_encoder_folder,
+)
 from calamari_perception.weights_file import SHIPPED_WEIGHTS, check_weights
 from calamari_ros.stack import NodeSpec, simulated_stack
 from calamari_sim.scene import name_target
@@ -61,3 +67,15 @@ def usable_weights(weights: Path | None) -> Path:
     clip_checkpoint()
     sentence_encoder_folder()
     return path
+
+
+def usable_paper_weights(weights: Path | None) -> Path:
+    if weights is None:
+        raise bad_input(
+            "No weights are shipped for the paper's method. Run `collect` and `train` with "
+            "`--method paper`, and give the file as --weights."
+        )
+    check_weights(weights, "paper contact goal")
+    clip_checkpoint(PAPER_CLIP)
+    resnet_checkpoint()
+    return weights.absolute()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -27,6 +28,11 @@ class SurfaceGrid:
         counts = 16 * np.maximum(np.ceil(np.ptp(local, axis=0) / cell / 16 - 0.05), 1).astype(int)
         x, y = (local.min(axis=0) + local.max(axis=0) - (counts - 1) * cell) / 2
         return cls(base_from_surface @ planar_pose(x, y), (int(counts[1]), int(counts[0])), cell)
+
+    @cached_property
+    def points(self) -> Array:
+        """Base-frame centres (rows, columns, 3) of all cells."""
+        return self.to_points(np.ones(self.shape, bool)).reshape(*self.shape, 3)
 
     def to_cells(self, points: Array) -> Array:
         """Fractional (column, row) of base-frame points (..., 3)."""

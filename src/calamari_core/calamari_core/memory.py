@@ -9,16 +9,20 @@ import numpy as np
 from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
+from calamari_core.dustpan import RAMP, Dustpan
 from calamari_core.grid import SurfaceGrid
 from calamari_core.masks import grow
 from calamari_core.poses import Array, Pose, invert, transform
 from calamari_core.protocols import Prediction, Query
-from calamari_core.surface import bare_pixels, fit_surface
+from calamari_core.surface import MIN_OBJECT_HEIGHT, bare_pixels, fit_surface
 
 CELL = 0.0025  # m; a 6 mm mark spans two cells.
 LOOK_MARGIN = 0.035  # m; what is not bare this near the robot's silhouette needs another look.
 _ROBOT_MARGIN = 0.02  # m masked around that silhouette, for calibration and timing errors.
 _SHADOW_REACH = 0.05  # m beyond that, where the tool's own shadow looks like a mark.
+_DEBRIS_HEIGHT = 0.018  # m; anything higher is an object.
+_SCATTER = 0.02  # m beside a stroke, where it may leave debris.
+_PAN_MARGIN = 0.008  # m
 _MAX_REACH = 0.8  # m from the surface's centre, when no workspace bounds it.
 _BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
 _DARK_LEVEL = 10  # of 255
@@ -27,9 +31,13 @@ UNSEEN_SPACING = _UNSEEN_STRIDE * CELL
 
 
 class SurfaceMemory:
-    """Top-down rasters (rows, columns) of one episode. The first frame fixes the surface."""
+    """Top-down rasters (rows, columns) of one episode. The first frame fixes the surface.
 
-    def __init__(self, frame: Frame, workspace: Workspace | None) -> None:
+    `loose` dirt is debris: it has some height, and a touch moves it.
+    """
+
+    def __init__(self, frame: Frame, workspace: Workspace | None, loose: bool = False) -> None:
+        self._loose = loose
         if workspace:
             surface = fit_surface(frame, workspace.surface_bounds)
             extent = _work_area(surface, workspace)
@@ -50,20 +58,26 @@ class SurfaceMemory:
         self._unseen = ~self.visible
         self._viewpoint = frame.camera.position
 
-    def update(self, frame: Frame, robot: Sequence[Array], query: Query) -> None:
+    def update(
+        self, frame: Frame, robot: Sequence[Array], query: Query, pan: Dustpan | None = None
+    ) -> None:
         """Take in a frame. `robot` holds the arm and tool as convex bodies (N, 3)."""
         grid, camera = self.grid, frame.camera
-        bare = bare_pixels(frame, grid.base_from_grid, robot).astype(np.uint8) * 255
+        min_height = _DEBRIS_HEIGHT if self._loose else MIN_OBJECT_HEIGHT
+        bare = bare_pixels(frame, grid.base_from_grid, robot, min_height).astype(np.uint8) * 255
         in_view = grid.rectify(np.full_like(bare, 255), camera) == 255
         hidden = grid.shadow(robot, camera.position, _ROBOT_MARGIN)
         self.visible = (grid.rectify(bare, camera) == 255) & ~hidden
+        if pan:
+            self.visible &= ~grid.shadow(_all_but_the_ramp(pan), camera.position, _PAN_MARGIN)
         color = _fill_gaps(grid.rectify(frame.color, camera), self.visible)
         self.background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
         renewed = self.visible | ~self.seen
         self.color[renewed] = color[renewed]
 
         # The rim of a stroke is unreliable, more so before it is made: marks there still count.
-        touched = ~grow(~grid.mask(query.touched), 1)
+        stroke = grid.mask(query.touched)
+        touched = grow(stroke, _SCATTER / CELL) if self._loose else ~grow(~stroke, 1)
         self.wipes += (self._touched | touched) & self.visible
         self._touched = (self._touched | touched) & ~self.visible
         self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
@@ -75,15 +89,14 @@ class SurfaceMemory:
 
     def _remember(self, contrast: Array, shaded: Array) -> None:
         # Marks do not appear by themselves, as slivers of light under the arm do. So a cell is
-        # held to how marked it first looked, unless the tool may have smeared it and has left.
+        # held to how marked it first looked, unless the tool may have brought dirt there.
         strength = np.abs(contrast).max(axis=-1)
         first_sight = self.visible & ~self.seen
         self._ceiling[first_sight] = (
             2 * cv2.dilate(strength, np.ones((7, 7), np.uint8))[first_sight]
         )
-        share = np.where(
-            (self.wipes > 0) & ~shaded, 1, (self._ceiling / (strength + 1e-6)).clip(max=1)
-        )
+        changed = (self.wipes > 0) & (self._loose | ~shaded)
+        share = np.where(changed, 1, (self._ceiling / (strength + 1e-6)).clip(max=1))
         self.contrast[self.visible] = (contrast * share[..., None])[self.visible]
         self.seen |= self.visible
 
@@ -92,6 +105,13 @@ class SurfaceMemory:
         sparse[::_UNSEEN_STRIDE, ::_UNSEEN_STRIDE] = True
         unseen = self.grid.to_points(self._unseen & sparse)
         return Prediction(goal, skill, self.grid.base_from_grid, self._viewpoint, unseen)
+
+
+def _all_but_the_ramp(pan: Dustpan) -> list[Array]:
+    """Convex bodies: the side walls, and the inside, where debris needs no more sweeping."""
+    inside = pan.corners
+    inside[::3] += RAMP * pan.pose[:3, 1]
+    return [*np.split(pan.corners, 2), inside]
 
 
 def _work_area(base_from_surface: Pose, workspace: Workspace) -> Array:

@@ -5,12 +5,15 @@ Every call that waits raises `CalamariError` on a fault or a cancel.
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
+import numpy as np
+
 from calamari_core.camera import Frame
 from calamari_core.contact import ContactPatch
+from calamari_core.dustpan import Dustpan
 from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import Array, Pose
 
@@ -102,6 +105,8 @@ class Prediction:
     unseen: Array  # (N, 3) surface points hidden so far, or touched and not seen since.
     target: str = ""  # What the instruction singles out, such as "red button".
     gave_up: bool = False  # The only marks left are ones that do not come off.
+    pan: Dustpan | None = None  # When sweeping; the goal is then on the debris to fetch next.
+    obstacles: Array = field(default_factory=lambda: np.empty((0, 3)))  # Tops; when sweeping.
 
 
 class FramePolicy(Protocol):

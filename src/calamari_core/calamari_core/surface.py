@@ -14,7 +14,7 @@ from calamari_core.poses import Array, Pose, invert, pose_on_plane, transform
 MAX_TILT = np.radians(20)  # Steeper planes are walls, not tables.
 _MIN_POINTS = 100
 _MIN_SUPPORT = 0.15  # Share of the depth points that must lie on the plane.
-_MIN_OBJECT_HEIGHT = 0.007  # m
+MIN_OBJECT_HEIGHT = 0.007  # m
 _OBJECT_MARGIN = 0.012  # m; colour and depth disagree at an object's edge.
 
 
@@ -82,7 +82,12 @@ def robot_pixels(
     return fill_hulls(shape, (camera.project(body) / stride for body in raised))
 
 
-def bare_pixels(frame: Frame, base_from_surface: Pose, robot: Sequence[Array] = ()) -> Array:
+def bare_pixels(
+    frame: Frame,
+    base_from_surface: Pose,
+    robot: Sequence[Array] = (),
+    min_height: float = MIN_OBJECT_HEIGHT,
+) -> Array:
     """Which pixels (height, width) show the surface itself, well clear of anything on it."""
     camera = frame.camera
     stride = max(1, camera.width // 320)
@@ -100,7 +105,7 @@ def bare_pixels(frame: Frame, base_from_surface: Pose, robot: Sequence[Array] = 
     if not close.any():
         return np.zeros_like(frame.depth, bool)
     noise = 1.48 * np.median(np.abs(height[close]) / expected[close]) * expected
-    off = (known & (np.abs(height) > np.maximum(4.5 * noise, _MIN_OBJECT_HEIGHT))) | (descent <= 0)
+    off = (known & (np.abs(height) > np.maximum(4.5 * noise, min_height))) | (descent <= 0)
     off = cv2.morphologyEx(off.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
     margin = _OBJECT_MARGIN * camera.matrix[0, 0] / stride / np.median(depth[close])

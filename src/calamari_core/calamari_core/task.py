@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from calamari_core.errors import CalamariError, Code, bad_input
+from calamari_core.protocols import Prediction
 from calamari_core.settings import Settings, load_yaml, setting
 from calamari_core.tool import Tool
 
@@ -14,8 +15,8 @@ MAX_WORDS, MAX_CHARACTERS = 32, 300
 
 class Task(Settings):
     format: Literal[1] = setting(1, "", "Version of this file format.")
-    skill: Literal["wipe", "push"] = setting(
-        "wipe", "", "wipe: slide until clean. push: press once."
+    skill: Literal["wipe", "sweep", "push"] = setting(
+        "wipe", "", "wipe: slide until clean. sweep: fill a dustpan. push: press once."
     )
     tool_kind: str = setting(..., "", "The kind of tool that it needs.")
     force: float = setting(..., "N", "Force to hold on the surface.", ge=MIN_FORCE, le=MAX_FORCE)
@@ -69,9 +70,17 @@ def instruction_words(instruction: str) -> list[str]:
     return words
 
 
-def not_found_message(target: str) -> str:
-    if not target:
-        return 'The instruction does not say what to press. Name it, as in "push the red button".'
-    return (
-        f'Nothing in view fits "{target}". Put it in the camera\'s view, or describe it otherwise.'
-    )
+def require_target(view: Prediction) -> None:
+    """Raise if a first look lacks what the instruction needs. A clean surface lacks nothing."""
+    if view.skill == "sweep" and view.pan is None:
+        cause = "No dustpan is in view. Lay one on the work surface, where the camera sees its lip."
+    elif view.goal is None and view.target:
+        cause = (
+            f'Nothing in view fits "{view.target}". Put it in the camera\'s view, or describe it '
+            "otherwise."
+        )
+    elif view.goal is None and view.skill == "push":
+        cause = 'The instruction does not say what to press. Name it, as in "push the red button".'
+    else:
+        return
+    raise CalamariError(Code.TARGET_NOT_FOUND, cause)

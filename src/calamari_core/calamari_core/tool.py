@@ -18,7 +18,15 @@ from scipy.spatial import ConvexHull, QhullError
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
 from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, wrap
-from calamari_core.settings import Color, Position, Settings, load_yaml, require_file, setting
+from calamari_core.settings import (
+    Color,
+    Metres,
+    Position,
+    Settings,
+    load_yaml,
+    require_file,
+    setting,
+)
 
 MAX_MESH_BYTES = 100_000_000
 MIN_SIZE, MAX_SIZE = 0.002, 0.6
@@ -41,6 +49,7 @@ class ToolFile(Settings):
     kind: str = setting(..., "", "What it is for; a task names the kind that it needs.")
     head: Box | None = None
     handle: Box | None = None
+    handle_offset: tuple[Metres, Metres] = setting((0, 0), "m", "The handle's middle, in x and y.")
     mesh: str | None = setting(None, "", "In place of `head`: a mesh file, relative to this one.")
     mesh_scale: float = setting(1.0, "", "Metres per mesh unit; 0.001 for millimetres.", gt=0)
     grasp_offset: Position = setting(..., "m", "The hand's TCP, in the tool frame.")
@@ -107,7 +116,8 @@ def load_tool(path: Path) -> Tool:
     else:
         parts = [_load_mesh(path.parent / str(spec.mesh), spec.mesh_scale)]
     if spec.handle:
-        parts.append(spec.handle.vertices(bottom=parts[0][:, 2].max()))
+        offset = np.array([*spec.handle_offset, 0])
+        parts.append(spec.handle.vertices(bottom=parts[0][:, 2].max()) + offset)
     if spec.grasp_offset[2] < FINGERTIP_REACH + 0.005:
         raise bad_input(
             f"In the tool file {path}, `grasp_offset` would put the fingertips on the surface. "

@@ -58,7 +58,7 @@ class Reacher:
             if press or not self._is_pressing_on(goal, state):
                 self._left_on = None
                 state = land(arm, tool, goal, face, press)
-            touched = self._slide(goal, force, press, state)
+            touched = self._slide(goal, face, force, press, state)
             arm.keep()
             self._left_on = goal.pose
             if not stay_in_contact:
@@ -74,11 +74,12 @@ class Reacher:
         return bool(np.abs(goal_heights).max() < _SAME_SURFACE and height < 2 * HOVER_HEIGHT)
 
     def _slide(
-        self, goal: ContactPatch, force: float, press: bool, state: ArmState
+        self, goal: ContactPatch, face_pose: Pose, force: float, press: bool, state: ArmState
     ) -> list[ContactPatch]:
         tool, settings = self._tool, self._settings
         slide = Slide(
             goal,
+            face_pose,
             force,
             press,
             state,

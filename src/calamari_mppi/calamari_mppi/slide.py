@@ -15,6 +15,7 @@ from calamari_mppi.settings import SlideSettings
 
 _LOOKAHEAD = 0.2  # s in which the tool would complete an action.
 _LEAD = np.array([0.016, 0.016, 0.04])  # Along the surface (m), into it (m), in yaw (rad).
+_TRACK_GAIN, _TRACK_WIDTH, _SLOWEST_PACE = 5.0, 0.012, 0.25  # 1/s, m, and a share of the speed
 _CONTACT_FORCE = 1.0  # N
 _STALL_TIME, _AIR_TIME = 3.0, 0.5  # s without progress, and without contact.
 
@@ -25,6 +26,7 @@ class Slide:
     def __init__(
         self,
         goal: ContactPatch,
+        face: Pose,
         force: float,
         press: bool,
         start: ArmState,
@@ -40,10 +42,14 @@ class Slide:
         self._goal_from_base = invert(goal.pose)
         self._reference = self._in_goal_frame(start.base_from_target)
         self._measured = self._in_goal_frame(start.base_from_tcp)
+        self._across = self._measured[1::-1] * (1, -1) / max(self.distance, 1e-6)
         self._surface_height = self._measured[2]  # As felt, which beats the camera.
         self._pressed_at = self._progressed_at = start.stamp
         self._least_left = np.inf
         self._pressing = False
+        # The arm was found to reach `face`. If that takes no turn, the wrist needs no reserve.
+        turn = yaw_of(self._goal_from_base @ face) - self._measured[3]
+        self._holds_yaw = abs(wrap(turn)) < settings.yaw_tolerance
         mppi.reset()
         self.plan: Plan | None = None
 
@@ -65,6 +71,8 @@ class Slide:
         self._pressing |= force > 0.7 * self._force and not self._press
 
         lower, upper = self._kinematics.wrist_room(state.joints)
+        if self._holds_yaw:
+            lower, upper = min(lower, -settings.yaw_tolerance), max(upper, settings.yaw_tolerance)
         self.plan = self._mppi.step(
             measured - (0, 0, self._surface_height, 0),
             (self._goal.length, self._goal.width),
@@ -76,7 +84,7 @@ class Slide:
         self._check_progress(state.stamp)
 
         velocity = self._pressing * self.plan.action / _LOOKAHEAD
-        velocity[:2] = limit_norm(velocity[:2], settings.speed)
+        velocity[:2] = self._on_track(limit_norm(velocity[:2], settings.speed))
         velocity[2] -= settings.force_gain * self._compliance * (self._force - force)
         velocity[3] = np.clip(velocity[3], -settings.turn_rate, settings.turn_rate)
         # Integrating overcomes joint friction; bounding the lead keeps it from winding up.
@@ -85,6 +93,13 @@ class Slide:
         lead[2:] = np.clip((lead[2], wrap(lead[3])), -_LEAD[1:], _LEAD[1:])
         self._reference = measured + lead
         return self._goal.pose @ planar_pose(*self._reference) @ self._tool.face_from_tcp
+
+    def _on_track(self, velocity: Array) -> Array:
+        """Joint friction bends a stroke. Steer back to its line, and slow down until then."""
+        stray = self._across * (self._across @ self._measured[:2])
+        pace = max(1 - float(np.linalg.norm(stray)) / _TRACK_WIDTH, _SLOWEST_PACE)
+        steered = pace * velocity - self._pressing * _TRACK_GAIN * stray
+        return limit_norm(steered, self._settings.speed)
 
     def _check_progress(self, now: float) -> None:
         misalignment = abs(wrap(self._measured[3], np.pi))

@@ -17,7 +17,7 @@ from torch import Tensor
 
 from calamari_core.poses import Array
 from calamari_core.task import instruction_words
-from calamari_perception.hub import CLIP_ARCHITECTURE, clip_checkpoint
+from calamari_perception.hub import CLIP, ClipModel, clip_checkpoint
 
 LOGIT_SCALE = 100  # CLIP's own, from cosine similarity to logit.
 _PATCH = 16  # pixels
@@ -37,16 +37,16 @@ def fastest_dtype(device: str) -> torch.dtype:
 
 
 class Clip:
-    def __init__(self, device: str = "cpu") -> None:
+    def __init__(self, device: str = "cpu", which: ClipModel = CLIP) -> None:
         self._device, self._dtype = device, fastest_dtype(device)
-        config = open_clip.get_model_config(CLIP_ARCHITECTURE)
+        config = open_clip.get_model_config(which.architecture)
         with torch.device("meta"):  # Skips seconds of random initialisation.
             model = open_clip.CLIP(**config)
-        weights = load_file(clip_checkpoint())
+        weights = load_file(clip_checkpoint(which))
         weights = {name: value.to(device, self._dtype) for name, value in weights.items()}
         model.load_state_dict(weights, assign=True)
         self._model = model.eval().requires_grad_(False)
-        self._tokenizer = open_clip.get_tokenizer(CLIP_ARCHITECTURE)
+        self._tokenizer = open_clip.get_tokenizer(which.architecture)
         self._mean = torch.tensor(open_clip.OPENAI_DATASET_MEAN)
         self._std = torch.tensor(open_clip.OPENAI_DATASET_STD)
         self.text = functools.lru_cache(maxsize=64)(self._text)
@@ -77,18 +77,20 @@ class Clip:
         shrink = max(1, (image.shape[0] * image.shape[1] / _PATCH**2 / _MAX_TOKENS) ** 0.5)
         rows, columns = (max(1, int(side / shrink / _PATCH)) for side in image.shape[:2])
         image = cv2.resize(image, (columns * _PATCH, rows * _PATCH), interpolation=cv2.INTER_AREA)
-        hidden = self._image_tokens(image[None])
-        *blocks, last = visual.transformer.resblocks
-        for block in blocks:
-            hidden = block(hidden)
-        attention = last.attn
-        projected = F.linear(last.ln_1(hidden), attention.in_proj_weight, attention.in_proj_bias)
-        query, _, value = projected.unflatten(-1, (3, attention.num_heads, -1)).permute(
-            2, 0, 3, 1, 4
-        )
+        _, (query, _, value) = self._last_attention_inputs(image[None])
+        attention = visual.transformer.resblocks[-1].attn
         mixed = F.scaled_dot_product_attention(query, query, value).transpose(1, 2).flatten(2)
         features: Tensor = visual.ln_post(attention.out_proj(mixed))[0, 1:] @ visual.proj
         return F.normalize(features.float(), dim=-1).view(rows, columns, -1).cpu()
+
+    def _last_attention_inputs(self, images: Array) -> tuple[Tensor, Tensor]:
+        """The last block's input, and its queries, keys and values (3, N, heads, tokens, 64)."""
+        hidden = self._image_tokens(images)
+        *blocks, last = self._model.visual.transformer.resblocks
+        for block in blocks:
+            hidden = block(hidden)
+        projected = F.linear(last.ln_1(hidden), last.attn.in_proj_weight, last.attn.in_proj_bias)
+        return hidden, projected.unflatten(-1, (3, last.attn.num_heads, -1)).permute(2, 0, 3, 1, 4)
 
     def embed_images(self, images: Array) -> Tensor:
         """Unit embeddings (N, 512) of RGB images (N, S, S, 3). Small ones cost less."""

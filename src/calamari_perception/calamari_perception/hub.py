@@ -2,19 +2,30 @@
 
 import logging
 from pathlib import Path
+from typing import NamedTuple
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
 from calamari_core.errors import CalamariError, Code
 
-CLIP_REPOSITORY = "timm/vit_base_patch16_clip_224.openai"
-CLIP_ARCHITECTURE = "ViT-B-16-quickgelu"
+
+class ClipModel(NamedTuple):
+    repository: str
+    architecture: str
+
+
+CLIP = ClipModel("timm/vit_base_patch16_clip_224.openai", "ViT-B-16-quickgelu")
+PAPER_CLIP = ClipModel("timm/vit_base_patch32_clip_224.openai", "ViT-B-32-quickgelu")
 SENTENCE_REPOSITORY = "sentence-transformers/all-MiniLM-L12-v2"
 _SENTENCE_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors")
 
 
-def clip_checkpoint() -> Path:
-    return _fetch(CLIP_REPOSITORY, "open_clip_model.safetensors")
+def clip_checkpoint(model: ClipModel = CLIP) -> Path:
+    return _fetch(model.repository, "open_clip_model.safetensors")
+
+
+def resnet_checkpoint() -> Path:
+    return _fetch("timm/resnet18.tv_in1k", "model.safetensors")
 
 
 def sentence_encoder_folder() -> Path:

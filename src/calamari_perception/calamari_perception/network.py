@@ -14,6 +14,7 @@ from calamari_perception.features import HISTORY, STRIDE, THUMBNAIL, Features
 
 _WIDTH, _HEADS, _LAYERS = 64, 2, 2
 _MIXED_MAPS = 4
+_SKIP_TEMPORAL = 0.15  # Share of training samples, so that the network also runs without it.
 _TYPICAL_SIZE = 0.1  # m
 _NEARBY = 60.0  # grid cells; the scale of the distance from the last contact.
 
@@ -24,21 +25,26 @@ class GoalMaps(NamedTuple):
     size: Tensor  # (B, 2, rows, columns) length and width, m
 
 
+def visual_language_transformer(width: int, hidden: int) -> nn.Module:
+    layer = nn.TransformerDecoderLayer(width, _HEADS, hidden, batch_first=True)
+    return nn.TransformerDecoder(layer, _LAYERS)
+
+
+def temporal_transformer(width: int, hidden: int) -> nn.Module:
+    layer = nn.TransformerEncoderLayer(width, _HEADS, hidden, batch_first=True)
+    return nn.TransformerEncoder(layer, _LAYERS)
+
+
 class LanguageEncoder(nn.Module):
     """Words attend to their heatmaps in each frame; then the frames attend to each other."""
 
     def __init__(self) -> None:
         super().__init__()
-        layer = (_WIDTH, _HEADS, 2 * _WIDTH)
         self.embed_text = nn.Sequential(nn.Linear(512, _WIDTH), nn.LayerNorm(_WIDTH))
         self.embed_map = nn.Linear(THUMBNAIL**2, _WIDTH)
-        self.visual_language = nn.TransformerDecoder(
-            nn.TransformerDecoderLayer(*layer, batch_first=True), _LAYERS
-        )
+        self.visual_language = visual_language_transformer(_WIDTH, 2 * _WIDTH)
         self.age = nn.Parameter(0.1 * torch.randn(HISTORY, _WIDTH))
-        self.temporal = nn.TransformerEncoder(
-            nn.TransformerEncoderLayer(*layer, batch_first=True), _LAYERS
-        )
+        self.temporal = temporal_transformer(_WIDTH, 2 * _WIDTH)
         self.mix = nn.Linear(_WIDTH, _MIXED_MAPS)
 
     def forward(self, features: Features) -> tuple[Tensor, Tensor]:
@@ -53,7 +59,11 @@ class LanguageEncoder(nn.Module):
             tgt_key_padding_mask=every_padding,
             memory_key_padding_mask=every_padding[:, 1:],
         ).unflatten(0, (-1, HISTORY))
-        context = self.temporal(fused[:, :, 0] + self.age)[:, -1]
+        frames = fused[:, :, 0] + self.age
+        context = self.temporal(frames)[:, -1]
+        if self.training:
+            skipped = torch.rand_like(context[:, :1]) < _SKIP_TEMPORAL
+            context = torch.where(skipped, frames[:, -1], context)
         shares = self.mix(fused[:, -1, 1:]).masked_fill(padding[:, 1:, None], -torch.inf).softmax(1)
         return context, torch.einsum("bwk,bwrc->bkrc", shares, features.word_maps)
 

@@ -13,14 +13,17 @@ from calamari_core.cell import Workspace
 from calamari_core.memory import SurfaceMemory
 from calamari_core.poses import Array, invert, transform
 from calamari_core.protocols import Query
+from calamari_core.relief import Relief
 from calamari_perception.features import HISTORY, STRIDE, THUMBNAIL, Features, patch_vector
 from calamari_perception.grounding.colors import ColorJudge
 from calamari_perception.grounding.marks import MarkSelector
 from calamari_perception.grounding.objects import ObjectFinder
+from calamari_perception.grounding.pans import PanTracker
 from calamari_perception.heatmaps import Clip
 from calamari_perception.language.reader import Reader
 
 _TARGET_SPREAD = 4.0  # grid cells
+_PAN_RANGE = 0.5  # m
 
 
 class Senses:
@@ -40,7 +43,9 @@ class Observer:
         self._senses = senses
         self.intent = senses.reader.read(instruction)
         self.text = senses.clip.text(instruction)
-        self.memory = SurfaceMemory(first, workspace)
+        self.memory = SurfaceMemory(first, workspace, loose=self.intent.skill == "sweep")
+        self.pans = PanTracker(self.memory.grid)
+        self.obstacles: Array = np.empty((0, 3))
         self.target_height = 0.0  # m above the surface, of the object to press.
         self.marks: MarkSelector | None = None
         if self.intent.colors and self.intent.skill != "push":
@@ -49,8 +54,16 @@ class Observer:
 
     def observe(self, frame: Frame, robot: Sequence[Array], query: Query) -> Features:
         memory = self.memory
-        memory.update(frame, robot, query)
+        if self.intent.skill == "sweep":
+            relief = Relief(frame, memory.grid.base_from_grid, robot)
+            self.pans.update(relief)
+            self.obstacles = relief.obstacles()
+        memory.update(frame, robot, query, self.pans.pan)
         contrast, target = memory.contrast, np.zeros(memory.grid.shape, np.float32)
+        if pan := self.pans.pan:
+            # A slope down to the lip. Its sign sets it apart from a thing to press.
+            inward = pan.local(memory.grid.points)[..., 1]
+            target = -(1 + inward / _PAN_RANGE).clip(0, 1).astype(np.float32)
         if self.intent.skill == "push":
             contrast, target = np.zeros_like(contrast), self._target_map(frame, robot)
         elif self.marks:

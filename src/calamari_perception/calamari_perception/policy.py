@@ -40,7 +40,7 @@ class ContactPolicy:
         if device == "cuda" and not torch.cuda.is_available():
             raise CalamariError(Code.NOT_READY, "No CUDA device was found. Predict on `cpu`.")
         self._workspace, self._device = workspace, device
-        self._network = load_weights(GoalNetwork(), weights, "contact goal").to(device)
+        self.network = load_weights(GoalNetwork(), weights, "contact goal").to(device)
         self.senses = Senses(device)
         self._episodes: OrderedDict[tuple[str, str], Observer] = OrderedDict()
         self.explanation: Explanation | None = None  # Of the latest prediction.
@@ -53,17 +53,25 @@ class ContactPolicy:
         self.explanation = Explanation(memory.grid, memory.visible, word_maps)
 
         goal, gave_up = self._goal(features, observer), False
-        if goal and (hopeless := memory.wipes >= _MAX_WIPES).any():
+        if goal and (hopeless := _hopeless(observer)).any():
             features.surface[:3, torch.from_numpy(hopeless)] = 0
             goal = self._goal(features, observer)
             gave_up = goal is None
         if goal and _is_in_the_way(observer, goal):
             goal = None  # For this stroke: the executive lifts the tool, and asks again.
         prediction = memory.prediction(goal, observer.intent.skill)
-        return dataclasses.replace(prediction, target=observer.intent.target, gave_up=gave_up)
+        return dataclasses.replace(
+            prediction,
+            target=observer.intent.target,
+            gave_up=gave_up,
+            pan=observer.pans.pan,
+            obstacles=observer.obstacles,
+        )
 
     def _goal(self, features: Features, observer: Observer) -> ContactPatch | None:
-        maps = self._network(Features(*(part[None].to(self._device) for part in features)))
+        if observer.intent.skill == "sweep" and observer.pans.pan is None:
+            return None
+        maps = self.network(Features(*(part[None].to(self._device) for part in features)))
         if observer.marks:  # Whatever else looks like a mark, aim only at one that was named.
             near = grow(observer.marks.named & ~observer.memory.covered, _NEAR_MARK)
             maps.logits[0, torch.from_numpy(~near[::STRIDE, ::STRIDE])] = -torch.inf
@@ -83,6 +91,15 @@ class ContactPolicy:
             if len(self._episodes) > _REMEMBERED_EPISODES:
                 self._episodes.popitem(last=False)
         return observer
+
+
+def _hopeless(observer: Observer) -> Array:
+    """Cells whose dirt does not come off, or lies beside or behind the dustpan."""
+    hopeless = observer.memory.wipes >= _MAX_WIPES
+    if pan := observer.pans.pan:
+        points = observer.memory.grid.points
+        hopeless |= (pan.local(points)[..., 1] > 0) & ~pan.covers(points)
+    return hopeless
 
 
 def _is_in_the_way(observer: Observer, goal: ContactPatch) -> bool:

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from tqdm import tqdm, trange
+from tqdm import tqdm
 
 from calamari_core.memory import CELL
 from calamari_episodes.bag import find_episodes
-from calamari_perception.heatmaps import fastest_dtype
-from calamari_perception.hub import CLIP_REPOSITORY
+from calamari_perception.hub import CLIP
 from calamari_perception.network import GoalMaps, GoalNetwork, best_goal, cell_centers
 from calamari_perception.observer import Senses
+from calamari_perception.optimization import mixed_precision, optimize
 from calamari_perception.samples import Sample, random_crop, restyle, samples_of, stack
 from calamari_perception.weights_file import save_weights
 
@@ -42,7 +42,7 @@ def train(folder: Path, out: Path, steps: int, seed: int) -> TrainingReport:
     del episodes[held_out]
     samples = list(itertools.chain(*episodes))
     network, final_loss = fit(samples, steps, seed)
-    origin = {"clip": CLIP_REPOSITORY, "episodes": len(paths), "steps": steps, "seed": seed}
+    origin = {"clip": CLIP.repository, "episodes": len(paths), "steps": steps, "seed": seed}
     save_weights(network, out, "contact goal", origin)
     scores = _validate(network, validation)
     return TrainingReport(len(paths), len(samples), final_loss, len(validation), *scores)
@@ -53,23 +53,15 @@ def fit(samples: list[Sample], steps: int, seed: int) -> tuple[GoalNetwork, floa
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     network = GoalNetwork().to(memory_format=torch.channels_last)
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, steps + 1, pct_start=0.1)
-    losses = []
-    for _ in (progress := trange(steps, desc="Training", unit="step")):
+
+    def batch_loss() -> Tensor:
         chosen = rng.integers(len(samples), size=_BATCH)
         features, goals = stack([random_crop(samples[index], rng) for index in chosen])
-        with torch.autocast("cpu", enabled=fastest_dtype("cpu") is torch.bfloat16):
+        with mixed_precision():
             maps = network(restyle(features))
-        loss = goal_loss(maps, goals)
-        optimizer.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimizer.step()
-        schedule.step()
-        losses.append(loss.item())
-        progress.set_postfix(loss=f"{np.mean(losses[-100:]):.3f}", refresh=False)
-    return network.eval(), float(np.mean(losses[-100:]))
+        return goal_loss(maps, goals)
+
+    return network, optimize(network, batch_loss, steps, learning_rate=3e-3)
 
 
 def goal_loss(maps: GoalMaps, goals: Tensor) -> Tensor:

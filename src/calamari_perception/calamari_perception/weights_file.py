@@ -20,7 +20,7 @@ SHIPPED_READER = SHIPPED_WEIGHTS.with_stem("instruction_reader")
 FORMAT = "1"
 _MAX_BYTES = 50_000_000
 
-Model = Literal["contact goal", "instruction reader"]
+Model = Literal["contact goal", "paper contact goal", "instruction reader"]
 Network = TypeVar("Network", bound="nn.Module")
 
 

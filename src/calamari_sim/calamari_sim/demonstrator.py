@@ -1,5 +1,6 @@
 """Scripted policies that read the ground truth, wherever the camera could see it."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,12 +8,15 @@ import numpy as np
 from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
+from calamari_core.dustpan import RAMP
 from calamari_core.memory import SurfaceMemory
 from calamari_core.poses import Array, invert, planar_pose, transform, yaw_of
 from calamari_core.protocols import Prediction, Query
+from calamari_core.relief import Relief
 from calamari_core.surface import fit_surface
 from calamari_core.tool import Tool
 from calamari_sim.button_truth import ButtonTruth
+from calamari_sim.sweep_truth import SweepTruth
 from calamari_sim.wipe_truth import WipeTruth
 
 # Aiming at tight clusters keeps the goal's centre on specks, which suits any size of tool.
@@ -44,6 +48,28 @@ class WipeDemonstrator:
         x, y, yaw = _best_patch(transform(grid_from_base, wanted)[:, :2], last)
         pose = grid.base_from_grid @ planar_pose(x, y, 0, yaw)
         return memory.prediction(ContactPatch(pose, self._face.length, self._face.width), "wipe")
+
+
+class SweepDemonstrator:
+    """Points at the rearmost debris that was seen, so that the broom lands behind all of it."""
+
+    def __init__(self, truth: SweepTruth, tool: Tool, workspace: Workspace) -> None:
+        self._truth, self._face, self._workspace = truth, tool.face, workspace
+        self._memory: SurfaceMemory | None = None
+
+    def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
+        self._memory = memory = self._memory or SurfaceMemory(frame, self._workspace, loose=True)
+        pan, debris = self._truth.pan, self._truth.positions
+        memory.update(frame, robot, query, pan)
+        local = pan.local(debris)
+        known = memory.grid.sample(memory.seen & ~memory.covered, debris)
+        local = local[known & (local[:, 1] < np.where(pan.covers(debris), RAMP, 0))]
+        goal = None
+        if len(local):
+            x, y, _ = local[local[:, 1].argmin()]
+            goal = ContactPatch(pan.pose @ planar_pose(x, y), self._face.length, self._face.width)
+        obstacles = Relief(frame, memory.grid.base_from_grid, robot).obstacles()
+        return dataclasses.replace(memory.prediction(goal, "sweep"), pan=pan, obstacles=obstacles)
 
 
 class PushDemonstrator:

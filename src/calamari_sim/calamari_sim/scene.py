@@ -9,7 +9,9 @@ from numpy.random import Generator
 from calamari_core.camera import Camera
 from calamari_core.poses import Array, make_pose, rotation_matrix
 from calamari_core.task import instruction_words
+from calamari_core.tool import Tool
 from calamari_sim.colors import PALETTE, ColorName, any_color, shade_of, shows_on
+from calamari_sim.debris import Sweepings, draw_sweepings
 from calamari_sim.objects import Button, Prop, draw_buttons, draw_clutter
 from calamari_sim.scene_file import CameraRanges, SceneFile, Texture
 from calamari_sim.specks import Specks, draw_specks
@@ -33,6 +35,7 @@ class Scene:
     specks: Specks
     buttons: list[Button]
     props: list[Prop]
+    sweepings: Sweepings | None
 
 
 def name_target(ranges: SceneFile, instruction: str, seed: int) -> tuple[str, ColorName]:
@@ -46,19 +49,28 @@ def name_target(ranges: SceneFile, instruction: str, seed: int) -> tuple[str, Co
     return text, next(named, drawn)
 
 
-def draw_scene(ranges: SceneFile, seed: int, target: ColorName = "red") -> Scene:
+def draw_scene(ranges: SceneFile, seed: int, tool: Tool, target: ColorName = "red") -> Scene:
     rng = np.random.default_rng(seed)
     height = rng.uniform(*ranges.table.height)
-    table_color, inks = _draw_colors(ranges, target, rng)
+    table_color, inks = _draw_colors(ranges, tool, target, rng)
     texture = ranges.table.texture or rng.choice(get_args(Texture))
+    sweepings, bounds = None, _SMALLEST_TABLE
+    if ranges.debris.count[1]:
+        colors = (inks[0], inks.pop())
+        sweepings = draw_sweepings(ranges.debris, ranges.pan, tool, colors, height, rng)
+        far_corners = np.vstack([bounds, sweepings.pan.corners[:, :2]])
+        bounds = np.array([far_corners.min(axis=0), far_corners.max(axis=0)])
     specks = draw_specks(ranges.specks, inks, rng)
+    busy = specks.positions
+    if sweepings:
+        busy = np.vstack([busy, sweepings.poses[:, :2], sweepings.pan.corners[:, :2]])
     buttons, props = draw_buttons(ranges, target, rng)
-    clutter = draw_clutter(int(rng.integers(*ranges.objects, endpoint=True)), specks.positions, rng)
+    clutter = draw_clutter(int(rng.integers(*ranges.objects, endpoint=True)), busy, rng)
     margins = rng.uniform(0, 0.25, (2, 2)) * [[0, -1], [1, 1]]
     return Scene(
         seed=seed,
         table_height=height,
-        table_bounds=_SMALLEST_TABLE + margins,
+        table_bounds=bounds + margins,
         table_texture=table_texture(texture, table_color, rng),
         floor_color=any_color(rng, saturation=0.3, darkest=0.1),
         light_direction=np.array([*rng.uniform(-0.8, 0.8, 2), -1]),
@@ -68,17 +80,22 @@ def draw_scene(ranges: SceneFile, seed: int, target: ColorName = "red") -> Scene
         specks=specks,
         buttons=buttons,
         props=props + clutter,
+        sweepings=sweepings,
     )
 
 
-def _draw_colors(ranges: SceneFile, target: ColorName, rng: Generator) -> tuple[Array, list[Array]]:
-    """The table's colour, and inks that show on it unless the file fixes both."""
+def _draw_colors(
+    ranges: SceneFile, tool: Tool, target: ColorName, rng: Generator
+) -> tuple[Array, list[Array]]:
+    """The table's colour, and inks that show on it unless the file fixes both; a pan's is last."""
     others = [name for name in ranges.colors if name != target]
     for _ in range(100):
         table = np.array(ranges.table.color or any_color(rng, saturation=0.8, darkest=0.15))
         inks = [np.array(ranges.specks.color or any_color(rng))]
         if ranges.specks.two_colors:
             inks = [shade_of(name, rng) for name in (target, others[rng.integers(len(others))])]
+        if ranges.debris.count[1]:
+            inks.append(any_color(rng) if ranges.pan.any_color else np.array(tool.spec.color))
         if all(shows_on(ink, table) for ink in inks):
             break
     return table, inks

@@ -70,12 +70,49 @@ class ButtonRanges(Settings):
     target_present: bool = setting(True, "", "Whether a button has the named colour.")
 
 
+class DebrisRanges(Settings):
+    count: Range[Annotated[int, Field(ge=0, le=100)]] = setting(
+        (0, 0), "", "How many loose cubes. Any at all bring a dustpan."
+    )
+    size: Range[Annotated[float, Field(ge=0.002, le=0.015)]] = setting(
+        (0.01, 0.01), "m", "Side of a cube; each is drawn anew."
+    )
+    square: Range[Annotated[float, Field(ge=0.02, le=0.3)]] = setting(
+        (0.08, 0.14), "m", "Side of the square that holds them."
+    )
+    gap: Range[Annotated[float, Field(ge=0.01, le=0.3)]] = setting(
+        (0.04, 0.12), "m", "From the pan's lip to that square."
+    )
+    offset: Range[Annotated[float, Field(ge=-0.3, le=0.3)]] = setting(
+        (-0.06, 0.06), "m", "Of that square, along the lip."
+    )
+
+
+PanSide = Annotated[float, Field(ge=0.02, le=0.5)]
+
+
+class PanRanges(Settings):
+    sizes: tuple[tuple[PanSide, PanSide, PanSide], ...] = setting(
+        ((0.25, 0.25, 0.07), (0.27, 0.2, 0.17), (0.37, 0.2, 0.03)),
+        "m",
+        "Opening, depth and height. The first that the broom fits is used.",
+        min_length=1,
+    )
+    slides: bool = setting(False, "", "Whether only friction holds it.")
+    any_color: bool = setting(False, "", "If not, it has the broom's colour.")
+    broom_turn: float = setting(
+        0.7854, "rad", "Most that the broom starts off the lip.", ge=0, le=2
+    )
+
+
 class SceneFile(Settings):
     format: Literal[1] = setting(1, "", "Version of this file format.")
     table: TableRanges = TableRanges()
     camera: CameraRanges = CameraRanges()
     specks: SpeckRanges = SpeckRanges()
     buttons: ButtonRanges = ButtonRanges()
+    debris: DebrisRanges = DebrisRanges()
+    pan: PanRanges = PanRanges()
     colors: tuple[ColorName, ...] = setting(
         tuple(PALETTE), "", "Colours of buttons, and of two-colour specks.", min_length=2
     )

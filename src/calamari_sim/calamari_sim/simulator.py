@@ -14,10 +14,11 @@ from calamari_motion.kinematics import READY_JOINTS, Kinematics
 from calamari_sim.button_truth import ButtonTruth
 from calamari_sim.controller import ImpedanceController
 from calamari_sim.scene import Scene
+from calamari_sim.sweep_truth import SweepTruth
 from calamari_sim.wipe_truth import WipeTruth
 from calamari_sim.world import TIMESTEP, build_model
 
-_START = (0.36, 0.0, 0.16)  # m: the tool's base x and y, and its height over the table.
+_START = (0.36, 0.0, 0.16)  # m: the TCP's base x and y, and the tool's height over the table.
 _WRENCH_BIAS = np.array([1.5, 1.5, 1.5, 0.2, 0.2, 0.2])  # N and N m, at most
 _WRENCH_DRIFT = np.array([0.4, 0.4, 0.4, 0.05, 0.05, 0.05])  # The part that follows the joints.
 _WRENCH_NOISE = np.array([0.15, 0.15, 0.15, 0.02, 0.02, 0.02])
@@ -25,11 +26,20 @@ _WRENCH_NOISE = np.array([0.15, 0.15, 0.15, 0.02, 0.02, 0.02])
 
 @dataclass(frozen=True)
 class Score:
-    score: float  # Of the wanted button, or specks; with neither, 1 for touching nothing.
+    score: float  # Of the debris, button or specks; with none, 1 for touching nothing.
     kept: float  # Share of the other specks that were left alone.
     peak_force_n: float
     path_m: float  # In contact with the table.
     area_m2: float  # Of the table that the tool touched.
+
+
+def _start_pose(scene: Scene, tool: Tool) -> Pose:
+    height, yaw = _START[2], 0.0
+    if sweepings := scene.sweepings:
+        height, yaw = max(height, sweepings.pan.height + 0.04), sweepings.broom_yaw
+    base_from_tcp = planar_pose(0, 0, scene.table_height + height, yaw) @ tool.tool_from_tcp
+    base_from_tcp[:2, 3] = _START[:2]
+    return base_from_tcp
 
 
 class Simulator:
@@ -37,8 +47,7 @@ class Simulator:
         self.scene = scene
         self.model = model = build_model(scene, tool)
         self.data = data = mujoco.MjData(model)
-        start = planar_pose(*_START[:2], _START[2] + scene.table_height) @ tool.tool_from_tcp
-        joints = Kinematics(tool).inverse(start, READY_JOINTS)
+        joints = Kinematics(tool).inverse(_start_pose(scene, tool), READY_JOINTS)
         if joints is None:
             raise bad_input(f"The arm cannot hold {tool.name} over this table. Shorten the tool.")
         data.qpos[:7] = joints
@@ -46,6 +55,7 @@ class Simulator:
         self.controller = ImpedanceController(model, data, impedance)
         self.truth = WipeTruth(scene, tool)
         self.buttons = ButtonTruth(scene, model)
+        self.debris = scene.sweepings and SweepTruth(scene.sweepings, model, data)
         self._peak_force = 0.0
         self._pad, self._table = model.body("pad").id, model.geom("table").id
         self._base = model.body("base").id
@@ -75,13 +85,16 @@ class Simulator:
         self.reading = self._read(external.mean(axis=0))
         return self.reading
 
+    def task_score(self) -> float:
+        if self.debris and len(self.debris.positions):
+            return float(self.debris.in_pan.mean())
+        if self.buttons.wanted.any():
+            return self.buttons.score()
+        return self.truth.removed if self.truth.wanted.any() else float(self._peak_force == 0)
+
     def score(self) -> Score:
         truth = self.truth
-        if self.buttons.wanted.any():
-            score = self.buttons.score()
-        else:
-            score = truth.removed if truth.wanted.any() else float(self._peak_force == 0)
-        return Score(score, truth.kept, self._peak_force, truth.path, truth.area)
+        return Score(self.task_score(), truth.kept, self._peak_force, truth.path, truth.area)
 
     def body_pose(self, name: str) -> Pose:
         body = self.data.body(name)
@@ -89,10 +102,11 @@ class Simulator:
 
     def _table_force(self) -> float:
         total, force = 0.0, np.zeros(6)
-        for index, geoms in enumerate(self.data.contact.geom):
-            if self._table in geoms and self._pad in self.model.geom_bodyid[geoms]:
-                mujoco.mj_contactForce(self.model, self.data, index, force)
-                total += force[0]
+        geoms = self.data.contact.geom
+        on_pad = (self.model.geom_bodyid[geoms] == self._pad).any(axis=1)
+        for index in np.flatnonzero(on_pad & (geoms == self._table).any(axis=1)):
+            mujoco.mj_contactForce(self.model, self.data, index, force)
+            total += force[0]
         return total
 
     def _read(self, external: Array) -> ArmReading:

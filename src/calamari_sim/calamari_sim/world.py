@@ -3,20 +3,22 @@
 import mujoco
 import numpy as np
 
-from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, quaternion_of
+from calamari_core.poses import invert, make_pose, planar_pose
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import finger_opening
 from calamari_motion.model import TCP_OFFSET, arm_spec
+from calamari_sim.bodies import ARM, BOX, CYLINDER, DEBRIS, PAN_BASE, placed
 from calamari_sim.objects import BUTTON_HEIGHT, BUTTON_RADIUS, Button
 from calamari_sim.robot_visuals import lighten_visuals
 from calamari_sim.scene import Scene
+from calamari_sim.sweep_bodies import add_sweepings
 
 TIMESTEP = 0.001  # s; the impedance loop is unstable at 250 Hz.
 _FLOOR_DROP = 0.75  # m below the table top
 _SPECK_HEIGHT = 0.0005  # m
 _FRICTION = 0.4
-_BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
-_SHAPES = {"box": _BOX, "cylinder": _CYLINDER, "sphere": mujoco.mjtGeom.mjGEOM_SPHERE}
+_MIN_SPAN = 0.04  # m; a thinner head is held upright by its own stiffness, not by the pad's.
+_SHAPES = {"box": BOX, "cylinder": CYLINDER, "sphere": mujoco.mjtGeom.mjGEOM_SPHERE}
 _BUTTON_STIFFNESS = 2500.0  # N/m
 _VISUAL_ONLY = {"contype": 0, "conaffinity": 0}
 
@@ -39,7 +41,7 @@ def build_model(scene: Scene, tool: Tool) -> mujoco.MjModel:
     for index, (position, color) in enumerate(zip(specks.positions, specks.colors, strict=True)):
         spec.worldbody.add_geom(
             name=f"speck{index}",
-            type=_BOX,
+            type=BOX,
             pos=(*position, scene.table_height),
             size=(specks.size / 2, specks.size / 2, _SPECK_HEIGHT),
             rgba=(*color, 1),
@@ -48,20 +50,18 @@ def build_model(scene: Scene, tool: Tool) -> mujoco.MjModel:
         )
     for geom in spec.geoms:
         if geom.conaffinity:
-            geom.contype = 0  # Nor does the world collide with itself.
+            geom.contype, geom.conaffinity = 0, ARM | DEBRIS | PAN_BASE  # Fixtures never collide.
+    if scene.sweepings:
+        add_sweepings(spec, scene.sweepings)
     return spec.compile()
-
-
-def _placed(pose: Pose) -> dict[str, Array]:
-    return {"pos": pose[:3, 3], "quat": np.roll(quaternion_of(pose), 1)}
 
 
 def _add_tool(spec: mujoco.MjSpec, tool: Tool) -> None:
     hand_from_tool = make_pose((0, 0, TCP_OFFSET)) @ invert(tool.tool_from_tcp)
-    grip = spec.body("hand").add_body(name="tool", **_placed(hand_from_tool))
+    grip = spec.body("hand").add_body(name="tool", **placed(hand_from_tool))
     # A rigid pad chatters. This one gives as foam does: an even bed of springs under its face.
     pad = grip.add_body(name="pad")
-    stiffness, spans = tool.spec.pad_stiffness, np.ptp(tool.outline, axis=0)
+    stiffness, spans = tool.spec.pad_stiffness, np.ptp(tool.outline, axis=0).clip(_MIN_SPAN)
     for kind, axis, spring in (
         (mujoco.mjtJoint.mjJNT_SLIDE, (0, 0, 1), stiffness),
         (mujoco.mjtJoint.mjJNT_HINGE, (1, 0, 0), stiffness * spans[1] ** 2 / 12),
@@ -99,21 +99,21 @@ def _add_furniture(spec: mujoco.MjSpec, scene: Scene) -> None:
     world, height = spec.worldbody, scene.table_height
     center, half = scene.table_bounds.mean(axis=0), np.ptp(scene.table_bounds, axis=0) / 2
     world.add_geom(
-        name="table", type=_BOX, pos=(*center, height - 0.02), size=(*half, 0.02), material="table"
+        name="table", type=BOX, pos=(*center, height - 0.02), size=(*half, 0.02), material="table"
     )
     floor = height - _FLOOR_DROP
     for position, size, color in (
         ((0, 0, floor), (6, 6, 0.01), scene.floor_color),
         ((-0.03, 0, floor / 2), (0.14, 0.14, -floor / 2), (0.25, 0.25, 0.27)),
     ):
-        world.add_geom(type=_BOX, pos=position, size=size, rgba=(*color, 1), **_VISUAL_ONLY)
+        world.add_geom(type=BOX, pos=position, size=size, rgba=(*color, 1), **_VISUAL_ONLY)
     for prop in scene.props:
         length, _, rise = prop.half_size
         world.add_geom(
             type=_SHAPES[prop.shape],
             size=(length, rise, 0) if prop.shape == "cylinder" else prop.half_size,
             rgba=(*prop.color, 1),
-            **_placed(planar_pose(prop.position[0], prop.position[1], height + rise, prop.yaw)),
+            **placed(planar_pose(prop.position[0], prop.position[1], height + rise, prop.yaw)),
         )
 
 
@@ -129,7 +129,7 @@ def _add_button(spec: mujoco.MjSpec, name: str, button: Button, table_height: fl
         (cap, BUTTON_RADIUS, cap_height, BUTTON_HEIGHT, button.color),
     ):
         size, position = (radius, height / 2, 0), (0, 0, top - height / 2)
-        body.add_geom(type=_CYLINDER, size=size, pos=position, rgba=(*color, 1))
+        body.add_geom(type=CYLINDER, size=size, pos=position, rgba=(*color, 1))
 
 
 def _add_camera_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
@@ -138,7 +138,7 @@ def _add_camera_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
     spec.worldbody.add_camera(
         name="camera",
         fovy=np.degrees(2 * np.arctan(camera.height / 2 / camera.matrix[1, 1])),
-        **_placed(camera.base_from_camera @ optical_from_opengl),
+        **placed(camera.base_from_camera @ optical_from_opengl),
     )
     direction = scene.light_direction / np.linalg.norm(scene.light_direction)
     spec.worldbody.add_light(

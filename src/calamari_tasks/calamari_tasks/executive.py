@@ -6,9 +6,10 @@ from enum import StrEnum
 
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch, sweep
+from calamari_core.dustpan import Dustpan
 from calamari_core.errors import CalamariError, Code
 from calamari_core.memory import UNSEEN_SPACING
-from calamari_core.poses import Pose
+from calamari_core.poses import Array, Pose
 from calamari_core.protocols import (
     Arm,
     ContactPlanner,
@@ -17,17 +18,23 @@ from calamari_core.protocols import (
     Query,
     halting_on_failure,
 )
-from calamari_core.task import Task, instruction_words, not_found_message, task_for
+from calamari_core.task import Task, instruction_words, require_target, task_for
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
 from calamari_motion.reach import Reach
-from calamari_motion.travel import at_travel_height
+from calamari_motion.travel import at_travel_height, path_clear_of
 from calamari_motion.viewpoint import pose_to_look_from
+from calamari_tasks.strokes import strokes_for
 
 _MAX_LOOKS = 5  # Moves aside in a row, with no goal between them.
 _MAX_UNSEEN = 0.002  # m^2 that may stay hidden, mostly in the margin around the arm.
 # The arm is sound after these, so the tool is not left on the table.
 _HARMLESS = (Code.UNREACHABLE, Code.SURFACE_NOT_FOUND, Code.BAD_INPUT)
+_GAVE_UP = {
+    "wipe": "Some marks do not come off, however often they are wiped. Clean them by hand.",
+    "sweep": "Some dirt does not move, or lies beside or behind the dustpan. Move the pan, or "
+    "clean by hand.",
+}
 
 
 class Phase(StrEnum):
@@ -66,37 +73,35 @@ class Executive:
         view = self._look()
         task = task_for(view.skill, self._tasks, self._tool)  # Before anything moves.
         view = self._search(view)
-        if view.goal is None and (view.target or task.skill == "push"):
-            raise CalamariError(Code.TARGET_NOT_FOUND, not_found_message(view.target))
+        require_target(view)
         while view.goal is not None:
             if self.goals >= task.goal_limit:
                 raise CalamariError(
                     Code.GOAL_LIMIT,
-                    f"Marks remain after {self.goals} contact goals. Send the instruction again, "
+                    f"Dirt remains after {self.goals} contact goals. Send the instruction again, "
                     "or raise the task's `goal_limit`.",
                 )
             with halting_on_failure(self._arm):
-                self._stroke(view.goal, task)
+                self._stroke(view.goal, view, task)
             if task.skill == "push":
                 return f"Pressed the {view.target}."
             view = self._search(self._look())
         if view.gave_up:
-            raise CalamariError(
-                Code.MARKS_REMAIN,
-                "Some marks do not come off, however often they are wiped. Clean them by hand.",
-            )
+            raise CalamariError(Code.MARKS_REMAIN, _GAVE_UP[task.skill])
         if not self.goals:
             return "Nothing to do: the surface is clean."
-        done = f"No {view.target} marks are left" if view.target else "The surface is clean"
+        done = f"Nothing {view.target} is left" if view.target else "The surface is clean"
         return f"{done} after {self.goals} contact goals."
 
-    def _stroke(self, first: ContactPatch, task: Task) -> None:
+    def _stroke(self, first: ContactPatch, view: Prediction, task: Task) -> None:
         """Land, slide from goal to goal for as long as there is one, and lift."""
         self.phase = Phase.REACHING
         try:
             if task.skill == "push":
                 self._planner.reach(first, task.force, press=True, stay_in_contact=True)
                 self.goals += 1
+            elif view.pan:
+                self._sweep(first, view.pan, view.obstacles, task)
             else:
                 self._slide_on(first, task)
         except CalamariError as error:
@@ -104,6 +109,24 @@ class Executive:
                 self._lift(first.pose)
             raise
         self._lift(first.pose)
+
+    def _sweep(self, debris: ContactPatch, pan: Dustpan, obstacles: Array, task: Task) -> None:
+        state = self._arm.state()
+        for stroke in strokes_for(debris.center, pan, self._tool.face, obstacles):
+            if path := self._reach.approach(stroke, state, obstacles):
+                break
+        else:
+            raise CalamariError(
+                Code.UNREACHABLE,
+                f"No stroke from the debris at {debris.center.round(3).tolist()} m to the dustpan "
+                "is clear and within reach. Clear the way, or move both nearer to the middle.",
+            )
+        self._arm.follow_path(path)
+        for goal in stroke:
+            # It lands straight down: a slide to the start could scatter debris or hit the pan.
+            landing = goal is stroke[0]
+            self._touched += self._planner.reach(goal, task.force, landing, stay_in_contact=True)
+            self.goals += 1
 
     def _slide_on(self, first: ContactPatch, task: Task) -> None:
         goal: ContactPatch | None = first
@@ -133,7 +156,8 @@ class Executive:
             if aside is None:
                 break
             self.phase = Phase.MOVING_ASIDE
-            self._arm.follow_path([raised, aside])
+            surface = view.base_from_surface
+            self._arm.follow_path(path_clear_of(view.obstacles, raised, aside, surface, self._tool))
             view = self._look()
         if view.goal is None and (area := len(view.unseen) * UNSEEN_SPACING**2) > _MAX_UNSEEN:
             raise CalamariError(

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from calamari_bringup.choices import choose, usable_weights
+from calamari_bringup.choices import choose, usable_paper_weights, usable_weights
 from calamari_bringup.resources import check_output
 from calamari_core.errors import bad_input
 
@@ -21,34 +21,44 @@ def bench(arguments: Namespace) -> dict[str, Any]:
     timing = arguments.task == "speed"
     task = "wipe" if timing else arguments.task
     chosen = choose(task, arguments.tool, arguments.scene, arguments.instruction)
-    weights = usable_weights(arguments.weights) if arguments.method == "ours" else None
-    from calamari_bench import episode, scoring, speed
+    method, weights = arguments.method, None
+    if method == "paper":
+        weights = usable_paper_weights(arguments.weights)
+    elif method not in ("oracle", "raster", "random"):
+        weights = usable_weights(arguments.weights)
+    from calamari_bench import methods, scoring, speed
 
-    setup = episode.Setup(chosen.tasks, chosen.tool, chosen.scene, arguments.method, weights)
+    setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights, arguments.crops)
     if timing:
         return {"rows": speed.measure(setup, arguments.seed, chosen.instruction)}
     return scoring.benchmark(setup, _seeds(arguments), chosen.instruction)
 
 
 def collect(arguments: Namespace) -> dict[str, Any]:
-    given = arguments.instruction
-    chosen = choose(arguments.task, arguments.tool, arguments.scene, given, training=True)
+    given, for_paper = arguments.instruction, arguments.method == "paper"
+    # The paper trains on the scene that it tests on, with one prompt.
+    chosen = choose(arguments.task, arguments.tool, arguments.scene, given, training=not for_paper)
     if chosen.tool.spec.kind != chosen.tasks[0].tool_kind:
         raise bad_input(f"The task needs a tool of kind `{chosen.tasks[0].tool_kind}`. Choose one.")
-    from calamari_bench import collect, episode
+    from calamari_bench import collect, methods
 
-    setup = episode.Setup(chosen.tasks, chosen.tool, chosen.scene, "oracle", None)
-    fixed = given or chosen.scene.instruction
+    setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, "oracle", None)
+    fixed = chosen.instruction if for_paper else given or chosen.scene.instruction
     instructions = [fixed] if fixed else chosen.tasks[0].instructions
-    return collect.collect(setup, _seeds(arguments), instructions, arguments.out)
+    return collect.collect(setup, _seeds(arguments), instructions, arguments.out, for_paper)
 
 
 def train(arguments: Namespace) -> dict[str, Any]:
     _check_new_weights(arguments.out)
     from calamari_perception import training
+    from calamari_perception.paper import training as paper_training
 
-    report = training.train(arguments.folder, arguments.out, arguments.steps, arguments.seed)
-    return {**asdict(report), "out": str(arguments.out)}
+    job = (arguments.folder, arguments.out, arguments.steps, arguments.seed)
+    if arguments.method == "paper":
+        report = paper_training.train(*job, arguments.crops)
+    else:
+        report = asdict(training.train(*job))
+    return {**report, "out": str(arguments.out)}
 
 
 def train_reader(arguments: Namespace) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from PIL import Image
 
 from calamari_bringup.choices import choose, usable_weights
 from calamari_bringup.resources import check_output
-from calamari_core.errors import CalamariError, Code, bad_input
+from calamari_core.errors import Code, bad_input
 from calamari_core.frame_files import load_frame
 from calamari_core.protocols import Query
-from calamari_core.task import not_found_message, task_for
+from calamari_core.task import require_target, task_for
 from calamari_viz.pictures import prediction_picture
 
 
@@ -26,15 +26,16 @@ def predict(arguments: Namespace) -> dict[str, Any]:
 
     policy = ContactPolicy(None, weights)
     intent = policy.senses.reader.read(arguments.instruction)
-    task = task_for(intent.skill, chosen.tasks, chosen.tool if arguments.tool else None)
+    task_for(intent.skill, chosen.tasks, chosen.tool if arguments.tool else None)
     prediction = policy.predict(frame, [], Query(arguments.instruction))
     goal, why = prediction.goal, policy.explanation
     if picture and why:
         heatmaps = {word: why.over(frame, heat) for word, heat in why.word_maps.items()}
         bare = why.in_image(why.visible, frame)
-        Image.fromarray(prediction_picture(frame, bare, goal, heatmaps)).save(picture)
-    if goal is None and (intent.target or task.skill == "push"):
-        raise CalamariError(Code.TARGET_NOT_FOUND, not_found_message(intent.target))
+        Image.fromarray(prediction_picture(frame, bare, goal, heatmaps, prediction.pan)).save(
+            picture
+        )
+    require_target(prediction)
     surface = prediction.base_from_surface
     return {
         "status": Code.SUCCEEDED if goal else Code.NOTHING_TO_DO,
@@ -43,6 +44,7 @@ def predict(arguments: Namespace) -> dict[str, Any]:
         "center_m": goal and goal.center.tolist(),
         "pixel": goal and [round(value) for value in frame.camera.project(goal.center)],
         "corners_m": goal and goal.corners.tolist(),
+        "pan_corners_m": prediction.pan and prediction.pan.floor.corners.tolist(),
         "surface_normal": surface[:3, 2].tolist(),
         "camera_height_m": float(surface[:3, 2] @ (frame.camera.position - surface[:3, 3])),
     }

@@ -86,8 +86,8 @@ class Reader:
         if confidence < _MIN_CONFIDENCE:
             raise CalamariError(
                 Code.UNSUPPORTED_INSTRUCTION,
-                f"{instruction!r} does not ask for something that the arm can do. Ask it to wipe "
-                'or to press something, as in "wipe the dots up" or "push the red button".',
+                f"{instruction!r} does not ask for something that the arm can do. Ask it to wipe, "
+                'sweep or press something, as in "wipe the dots up" or "push the red button".',
             )
         tagged = zip(tag_logits[0].argmax(-1).tolist(), words, strict=True)
         phrases: dict[int, list[str]] = {tag: [] for tag in Tag}

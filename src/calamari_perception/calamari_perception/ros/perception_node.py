@@ -86,6 +86,9 @@ class PerceptionNode(StackNode):
         response.unseen = [convert.to_point(point) for point in prediction.unseen]
         response.skill, response.target = prediction.skill, prediction.target
         response.gave_up = prediction.gave_up
+        response.obstacles = [convert.to_point(point) for point in prediction.obstacles]
+        if pan := prediction.pan:
+            response.pan, response.pan_height = convert.to_patch(pan.floor), float(pan.height)
         self._show(stamp, frame, prediction.goal)
 
     def _show(self, stamp: float, frame: Frame, goal: ContactPatch | None) -> None:

@@ -39,7 +39,9 @@ class SimulatorNode(StackNode):
         super().__init__("simulator")
         self._settings = settings = declare_settings(self, SimulatorSettings)
         tool = load_tool(Path(settings.tool))
-        scene = draw_scene(load_scene_file(Path(settings.scene)), settings.seed, settings.target)
+        scene = draw_scene(
+            load_scene_file(Path(settings.scene)), settings.seed, tool, settings.target
+        )
         self._simulator = Simulator(scene, tool, settings.impedance)
         self._fingers = {f"fr3_finger_joint{side}": finger_opening(tool) / 2 for side in (1, 2)}
         self._camera = CameraPublisher(self, self._simulator)

@@ -1,11 +1,14 @@
 """The predictor and planner protocols, as clients of their nodes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from geometry_msgs.msg import Point
 
 from calamari_core.contact import ContactPatch
+from calamari_core.dustpan import Dustpan
 from calamari_core.errors import Code
+from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
 from calamari_interfaces.action import ReachContact
 from calamari_interfaces.srv import PredictContactGoal
@@ -13,6 +16,10 @@ from calamari_ros import names
 from calamari_ros.clients import GoalCaller, ServiceCaller, raise_on_failure
 from calamari_ros.convert import from_patch, from_pose, from_xyz, to_patch
 from calamari_ros.node import StackNode
+
+
+def _points(messages: Sequence[Point]) -> Array:
+    return np.reshape([from_xyz(point) for point in messages], (-1, 3))
 
 
 class RemotePredictor(ServiceCaller):
@@ -36,9 +43,13 @@ class RemotePredictor(ServiceCaller):
                 response.skill,
                 from_pose(response.surface),
                 from_xyz(response.viewpoint),
-                np.reshape([from_xyz(point) for point in response.unseen], (-1, 3)),
+                _points(response.unseen),
                 response.target,
                 response.gave_up,
+                Dustpan.on(from_patch(response.pan), response.pan_height)
+                if response.pan.length
+                else None,
+                _points(response.obstacles),
             )
 
         return result

@@ -1,0 +1,95 @@
+"""The policy behind each method and control of the benchmarks."""
+
+import copy
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from torch import nn
+
+from calamari_bench.baselines import BlindPolicy, random_goals, raster_goals
+from calamari_core.protocols import FramePolicy
+from calamari_core.task import Task
+from calamari_core.tool import Tool
+from calamari_franka.settings import BridgeSettings
+from calamari_perception.features import Features
+from calamari_perception.paper.policy import PaperPolicy
+from calamari_perception.paper.relevancy import CropCount
+from calamari_perception.policy import ContactPolicy
+from calamari_perception.weights_file import SHIPPED_WEIGHTS
+from calamari_sim.demonstrator import PushDemonstrator, SweepDemonstrator, WipeDemonstrator
+from calamari_sim.scene_file import SceneFile
+from calamari_sim.simulator import Simulator
+
+Method = Literal[
+    "ours", "paper", "oracle", "raster", "random", "no-iou", "no-temporal", "no-heatmaps"
+]
+BRIDGE = BridgeSettings(start_enabled=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    tasks: list[Task]  # The first is the one that is scored.
+    tool: Tool
+    scene: SceneFile
+    method: Method
+    weights: Path | None  # None: the shipped ones.
+    crops: CropCount = 35  # Of the paper's method.
+
+
+def policy_for(setup: Setup, simulator: Simulator) -> FramePolicy:
+    """A policy that is ready for a new episode."""
+    workspace, face = BRIDGE.workspace, setup.tool.face
+    # The blind methods are told where marks can be, so that they waste no area outside it.
+    bounds = np.transpose([setup.scene.specks.x, setup.scene.specks.y])
+    match setup.method:
+        case "paper":
+            return paper_policy(setup.weights, setup.crops)
+        case "oracle":
+            return _demonstrator(setup.tool, simulator)
+        case "raster":
+            return BlindPolicy(raster_goals(bounds, face), face, workspace)
+        case "random":
+            return BlindPolicy(random_goals(bounds, face, simulator.scene.seed), face, workspace)
+        case "no-temporal" | "no-heatmaps":
+            return _ablated(learned_policy(setup.weights), setup.method)
+        case _:
+            return learned_policy(setup.weights)
+
+
+@functools.cache
+def learned_policy(weights: Path | None) -> ContactPolicy:
+    return ContactPolicy(BRIDGE.workspace, weights or SHIPPED_WEIGHTS)
+
+
+@functools.lru_cache(maxsize=1)
+def paper_policy(weights: Path, crops: CropCount) -> PaperPolicy:
+    return PaperPolicy(BRIDGE.workspace, weights, crops)
+
+
+def _demonstrator(tool: Tool, simulator: Simulator) -> FramePolicy:
+    if simulator.debris:
+        return SweepDemonstrator(simulator.debris, tool, BRIDGE.workspace)
+    if simulator.scene.buttons:
+        return PushDemonstrator(simulator.buttons, tool, BRIDGE.workspace)
+    return WipeDemonstrator(simulator.truth, tool, BRIDGE.workspace)
+
+
+def _ablated(whole: ContactPolicy, method: Method) -> ContactPolicy:
+    policy = copy.copy(whole)
+    policy.network = copy.deepcopy(whole.network)
+    if method == "no-temporal":
+        policy.network.language.temporal = nn.Identity()
+    else:
+        policy.network.register_forward_pre_hook(lambda _, inputs: _without_heatmaps(*inputs))
+    return policy
+
+
+def _without_heatmaps(features: Features) -> tuple[Features]:
+    """Zeroes every map that words give: the dense ones, and that of the named object."""
+    surface = features.surface.clone()
+    surface[:, -1] = 0
+    maps, thumbnails = 0 * features.word_maps, 0 * features.thumbnails
+    return (features._replace(surface=surface, word_maps=maps, thumbnails=thumbnails),)

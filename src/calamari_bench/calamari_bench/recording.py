@@ -1,0 +1,45 @@
+"""Keeps the decisions of an episode as key frames."""
+
+from collections.abc import Sequence
+
+from calamari_core.camera import Frame
+from calamari_core.contact import ContactPatch
+from calamari_core.poses import Array
+from calamari_core.protocols import ContactPlanner, FramePolicy, Prediction, Query
+from calamari_episodes.episode import KeyFrame
+from calamari_sim.renderer import Renderer
+from calamari_sim.simulator import Simulator
+
+
+class PredictionRecorder:
+    """Implements `FramePolicy` by passing each query on, and keeping it with its answer."""
+
+    def __init__(self, policy: FramePolicy, simulator: Simulator, record: list[KeyFrame]) -> None:
+        self._policy, self._simulator, self._record = policy, simulator, record
+
+    def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
+        prediction, now = self._policy.predict(frame, robot, query), self._simulator.reading
+        self._record.append(KeyFrame(now.stamp, frame, now.joints, query, prediction.goal))
+        return prediction
+
+
+class WaypointRecorder:
+    """Implements `ContactPlanner`, keeping the paper's key frames: one before each waypoint."""
+
+    def __init__(
+        self,
+        planner: ContactPlanner,
+        simulator: Simulator,
+        camera: Renderer,
+        record: list[KeyFrame],
+    ) -> None:
+        self._planner, self._simulator = planner, simulator
+        self._camera, self._record = camera, record
+
+    def reach(
+        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+    ) -> list[ContactPatch]:
+        simulator, now = self._simulator, self._simulator.reading
+        frame = self._camera.render(simulator.data.qpos, simulator.truth.remaining)
+        self._record.append(KeyFrame(now.stamp, frame, now.joints, Query(""), goal))
+        return self._planner.reach(goal, force, press, stay_in_contact)

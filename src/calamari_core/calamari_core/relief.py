@@ -1,0 +1,65 @@
+"""What stands on the surface, pixel by pixel, in the surface's frame."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from calamari_core.camera import Frame, depth_noise
+from calamari_core.masks import grow
+from calamari_core.poses import Array, Pose, invert, transform
+from calamari_core.surface import robot_pixels
+
+_WORKING_WIDTH = 640  # pixels
+_SMOOTHING = 2.5  # pixels; it lets a 3 cm wall stand out from the depth's noise.
+_MIN_HEIGHT = 0.011  # m
+_ROBOT_MARGIN = 0.015  # m
+_MOUNT = 0.14  # m around the base's axis; what is there is the robot's stand.
+_OBSTACLE_HEIGHT, _OBSTACLE_REACH, _OBSTACLE_CELL = 0.02, 1.2, 0.015  # m
+_MIN_OBSTACLE_PIXELS = 6  # In a cell; fewer are stray readings.
+
+
+class Relief:
+    """Rasters are at the camera's resolution, or a fraction of it for a large image."""
+
+    def __init__(self, frame: Frame, base_from_surface: Pose, robot: Sequence[Array]) -> None:
+        camera, self._base_from_surface = frame.camera, base_from_surface
+        stride = max(1, round(camera.width / _WORKING_WIDTH))
+        self.color, depth = frame.color[::stride, ::stride], frame.depth[::stride, ::stride]
+        surface_from_camera = invert(base_from_surface) @ camera.base_from_camera
+        self.eye = surface_from_camera[:3, 3]
+        self._rays = (camera.rays(stride) @ surface_from_camera[:3, :3].T).astype(np.float32)
+        self.points = self.eye.astype(np.float32) + self._rays * depth[..., None]
+        typical_depth = np.median(depth[::8, ::8][depth[::8, ::8] > 0]) if depth.any() else 1.0
+        self.pixel = float(typical_depth * stride / camera.matrix[0, 0])  # m
+        silhouette = robot_pixels(camera, base_from_surface, robot, stride)
+        if camera.calibrated:
+            from_base = np.abs(transform(base_from_surface, self.points)[..., :2]).max(axis=-1)
+            silhouette |= (depth > 0) & (from_base < _MOUNT)
+        self.robot = grow(silhouette, _ROBOT_MARGIN / self.pixel)
+        self.known = (depth > 0) & ~self.robot
+
+        def smoothed(mask: Array) -> Array:
+            weighted = np.dstack([self.points[..., 2] * mask, mask]).astype(np.float32)
+            total, weight = cv2.split(cv2.GaussianBlur(weighted, (0, 0), _SMOOTHING))
+            return np.asarray(total / np.maximum(weight, 0.2))
+
+        noise = depth_noise(depth) * np.abs(self._rays[..., 2])
+        self.sunken = self.known & (self.points[..., 2] < -0.1)  # Beyond the table's edge.
+        height = smoothed(self.known & ~self.sunken)
+        self.raised = self.known & ~self.sunken & (height > np.maximum(_MIN_HEIGHT, 2.2 * noise))
+        self._solid = self.raised & (height > np.maximum(_OBSTACLE_HEIGHT, 4 * noise))
+
+    def on_surface(self, u: Array, v: Array) -> Array:
+        """Where the rays through pixels meet the surface, (N, 2)."""
+        rays = self._rays[v, u]
+        return np.asarray(self.eye[:2] - self.eye[2] * rays[:, :2] / rays[:, 2:].clip(max=-0.01))
+
+    def obstacles(self) -> Array:
+        """The highest point (N, 3) of each small column of raised things, in the base frame."""
+        points = self.points[self._solid]
+        points = points[np.abs(points).max(axis=1) < _OBSTACLE_REACH]
+        points = points[np.argsort(-points[:, 2])]
+        columns = np.floor(points[:, :2] / _OBSTACLE_CELL) @ (1, 1000)
+        _, highest, counts = np.unique(columns, return_index=True, return_counts=True)
+        return transform(self._base_from_surface, points[highest[counts >= _MIN_OBSTACLE_PIXELS]])
