@@ -8,7 +8,7 @@ from typing import Any
 from calamari_bench.baselines import PAPER_GOAL_LIMITS
 from calamari_bench.episode import run_episode
 from calamari_bench.methods import BRIDGE, Setup
-from calamari_bench.parallel import map_seeds
+from calamari_bench.parallel import map_jobs
 from calamari_core.errors import CalamariError, Code, bad_input
 from calamari_episodes.bag import write_episode
 from calamari_episodes.episode import Episode, EpisodeInfo, KeyFrame
@@ -21,9 +21,8 @@ def collect(
     if taken := next((p for seed in seeds if (p := _path(folder, setup, seed)).exists()), None):
         raise bad_input(f"{taken} exists already. Choose another --out or --seed.")
     folder.mkdir(parents=True, exist_ok=True)
-    results = map_seeds(
-        functools.partial(_demonstrate, setup, instructions, folder, for_paper), seeds, "Collecting"
-    )
+    work = functools.partial(_demonstrate, setup, instructions, folder, for_paper)
+    results = list(map_jobs(work, seeds, "Collecting"))
     failed = [result for result in results if result["status"] != Code.SUCCEEDED]
     if len(failed) == len(results):
         raise CalamariError(

@@ -1,9 +1,9 @@
-"""Runs seeds on all local cores, with a progress bar."""
+"""Runs episodes on all local cores, with a progress bar."""
 
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from typing import TypeVar
 
@@ -11,18 +11,17 @@ import cv2
 import torch
 from tqdm import tqdm
 
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 _MEMORY_PER_WORKER = 3e9  # bytes
 
 
-def map_seeds(work: Callable[[int], Result], seeds: Sequence[int], label: str) -> list[Result]:
+def map_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], label: str) -> Iterator[Result]:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    workers = max(
-        1, min(len(os.sched_getaffinity(0)), len(seeds), int(memory / _MEMORY_PER_WORKER))
-    )
+    workers = max(1, min(len(os.sched_getaffinity(0)), len(jobs), int(memory / _MEMORY_PER_WORKER)))
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        return list(tqdm(pool.map(work, seeds), label, total=len(seeds), unit="episode"))
+        yield from tqdm(pool.map(work, jobs), label, total=len(jobs), unit="episode")
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -8,16 +8,18 @@ import numpy as np
 
 from calamari_bench.episode import AREA_BUDGET, run_episode
 from calamari_bench.methods import Setup
-from calamari_bench.parallel import map_seeds
+from calamari_bench.parallel import map_jobs
 from calamari_core.errors import Code
 
 
 def benchmark(setup: Setup, seeds: Sequence[int], instruction: str) -> dict[str, Any]:
     work = functools.partial(run_episode, setup, instruction=instruction)
-    return summarize(map_seeds(work, seeds, f"{setup.method}, {setup.tool.name}"))
+    results = list(map_jobs(work, seeds, f"{setup.method}, {setup.tool.name}"))
+    # One stroke of a wide broom covers more than a wipe may.
+    return summarize(results, AREA_BUDGET if setup.tasks[0].skill == "wipe" else np.inf)
 
 
-def summarize(results: list[dict[str, Any]]) -> dict[str, Any]:
+def summarize(results: list[dict[str, Any]], area_budget: float) -> dict[str, Any]:
     """A success scores 1, spares all other marks, keeps to the area budget and stops by itself."""
 
     def column(key: str) -> np.ndarray:
@@ -28,7 +30,7 @@ def summarize(results: list[dict[str, Any]]) -> dict[str, Any]:
         stopped
         & (column("score") == 1)
         & (column("kept") == 1)
-        & (column("area_m2") <= AREA_BUDGET)
+        & (column("area_m2") <= area_budget)
     )
     return {
         "episodes": len(results),

@@ -2,7 +2,8 @@
 
 import pytest
 
-from calamari_bench.episode import Setup, run_episode
+from calamari_bench.episode import run_episode
+from calamari_bench.methods import Setup
 from calamari_core.task import load_task
 from calamari_core.tool import load_tool
 from calamari_sim.scene_file import SceneFile, load_scene_file
@@ -58,7 +59,7 @@ def test_nothing_is_touched_when_the_named_thing_is_absent(run, instruction, sce
     [
         ("make coffee", "unsupported_instruction"),
         ("do not wipe the dots", "unsupported_instruction"),
-        ("sweep the crumbs into the dustpan", "unsupported_instruction"),
+        ("sweep the crumbs into the dustpan", "wrong_tool"),
         ("push the red button", "wrong_tool"),
     ],
 )

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from calamari_bench.episode import AREA_BUDGET, BRIDGE, Setup, run_episode
+from calamari_bench.episode import AREA_BUDGET, run_episode
 from calamari_bench.local import LocalArm
+from calamari_bench.methods import BRIDGE, Setup
 from calamari_bench.scoring import summarize
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import CalamariError, Code
@@ -66,13 +67,13 @@ def test_a_success_needs_every_speck_the_area_and_a_stop():
     good = {"status": "succeeded", "score": 1, "area_m2": 0.05, "peak_force_n": 9, "path_m": 1}
     good |= {"kept": 1, "goals": 5, "sim_time_s": 20}
     flaws = ({}, {"score": 0.99}, {"area_m2": 0.071}, {"status": "goal_limit", "peak_force_n": 12})
-    summary = summarize([good | flaw for flaw in flaws])
+    summary = summarize([good | flaw for flaw in flaws], AREA_BUDGET)
     assert (summary["success_rate"], summary["peak_force_n"]) == (0.25, 12)
 
 
 @pytest.fixture
 def reach(sponge):
-    simulator = Simulator(draw_scene(SceneFile(), SEED), sponge, BRIDGE.impedance)
+    simulator = Simulator(draw_scene(SceneFile(), SEED, sponge), sponge, BRIDGE.impedance)
     forces = []  # From the pad's spring, which no taring can fool.
     reacher = Reacher(
         LocalArm(simulator, BRIDGE),

@@ -32,13 +32,15 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add("instruction", metavar="TEXT")
 
     add = command(
-        "bench", "learning.bench", "score a task over seeds; or measure `speed` or `language`"
+        "bench", "bench.bench", "score a task over seeds; or measure `table`, `speed` or `language`"
     )
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
     add("--method", choices=("ours", "paper", *_CONTROLS), default="ours")
     _add_crops(add)
     _add_weights(add)
+    add("--out", type=Path, metavar="DIR", help="for `table`: where to write it")
+    add("--paper-weights", type=Path, metavar="DIR", help="for `table`: TASK.safetensors files")
 
     add = command("collect", "learning.collect", "record scripted demonstrations")
     _add_episode_options(add, seed=TRAINING_SEED)

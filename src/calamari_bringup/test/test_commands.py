@@ -76,13 +76,16 @@ def assert_one_message(done, cause):
         (["run", "wipe", "--tool", "broken.yaml"], "not valid YAML"),
         (
             ["run", "wipe", "--tool", "spong"],
-            "one of: fingertip, handled_brush, small_sponge, sponge",
+            "one of: broom, fingertip, handled_brush,",
         ),
         (["run", "wipe", "--weights", "color.png"], "cannot be read"),
         (["run", "wipe", "--video", "gone/a.mp4"], "folder that exists"),
         (["run", "wipe", "--params-file", "typo.yaml"], "did you mean `limits.force`"),
         (["run", "wipe", "--params-file", "alone.yaml"], "must agree"),
         (["collect", "wipe", "--tool", "fingertip", "--out", "demos"], "kind `wiper`"),
+        (["bench", "wipe", "--method", "paper"], "No weights are shipped"),
+        (["bench", "table"], "--out"),
+        (["bench", "table", "--out", "t", "--paper-weights", "."], "wipe.safetensors does not"),
         (["train", ".", "--out", "w.safetensors"], "no episodes"),
     ],
 )
@@ -128,6 +131,11 @@ def test_run_wipes_through_the_real_nodes_and_films_it(tmp_path):
     assert (tmp_path / "run.mp4").stat().st_size > 10_000
 
 
+def test_run_sweeps_through_the_real_nodes(tmp_path):
+    result = result_of("run", "sweep", "--seed", 500_002, "--tool", "long_broom", cwd=tmp_path)
+    assert (result["status"], result["score"]) == ("succeeded", 1)
+
+
 def test_run_presses_a_button_through_the_real_nodes(tmp_path):
     options = ["--seed", 500_002, "--instruction", "Press the BLUE button!"]
     result = result_of("run", "push", *options, cwd=tmp_path)
@@ -139,6 +147,7 @@ def test_run_presses_a_button_through_the_real_nodes(tmp_path):
     [
         (predict(instruction="make coffee"), "unsupported_instruction"),
         (predict(instruction="push the red button"), "target_not_found"),
+        (predict(instruction="sweep the crumbs into the dustpan"), "target_not_found"),
         ([*predict(), "--tool", "fingertip"], "wrong_tool"),
     ],
 )

@@ -14,7 +14,6 @@ from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
 from calamari_motion.travel import at_travel_height, path_clear_of
 
-
 _EASY_RADIUS = (0.36, 0.68)  # m from the base's axis. A stretched arm follows 1 cm less exactly.
 
 

@@ -15,6 +15,7 @@ _STEPS = np.arange(-0.42, 0.43, 0.07)
 _SHIFTS = np.array(sorted(itertools.product(_STEPS, _STEPS, (0, 0.07, 0.14)), key=np.linalg.norm))
 _SLACK = 0.015  # m; the arm stops a little short, and its elbow may differ from the plan.
 _MIN_RADIUS = 0.33  # m from the base's axis; nearer, the hand meets the shoulder.
+_STRAIGHT_ELBOW = -1.35  # rad at joint 4; beyond it, joint friction can stall a path.
 
 
 def pose_to_look_from(
@@ -40,8 +41,10 @@ def pose_to_look_from(
         if not workspace.contains(pose[:3, 3]) or _closest_to_base(start, pose) < _MIN_RADIUS:
             continue
         joints = kinematics.inverse(pose, state.joints)
+        if joints is None or joints[3] > _STRAIGHT_ELBOW:
+            continue
         # A longer trip has to earn its time.
-        if joints is not None and (count := hidden(joints)) < 0.8 * fewest:
+        if (count := hidden(joints)) < 0.8 * fewest:
             best, fewest = pose, count
     return best
 

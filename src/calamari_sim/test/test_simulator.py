@@ -19,7 +19,7 @@ from calamari_sim.wipe_truth import WipeTruth
 SEED = 500_000
 
 
-def one_speck_at(x, y, passes=1, **ranges):
+def one_speck_at(tool, x, y, passes=1, **ranges):
     place = {
         "x": (x, x),
         "y": (y, y),
@@ -27,13 +27,13 @@ def one_speck_at(x, y, passes=1, **ranges):
         "passes": (passes, passes),
         "color": (0, 0, 0),
     }
-    scene = draw_scene(SceneFile(specks=place, **ranges), SEED)
+    scene = draw_scene(SceneFile(specks=place, **ranges), SEED, tool)
     scene.specks.positions[0] = x, y
     return scene
 
 
-def test_seeds_vary_the_scene_as_far_as_promised():
-    scenes = [draw_scene(SceneFile(), SEED + index) for index in range(150)]
+def test_seeds_vary_the_scene_as_far_as_promised(sponge):
+    scenes = [draw_scene(SceneFile(), SEED + index, sponge) for index in range(150)]
     specks = np.vstack([scene.specks.positions for scene in scenes])
     assert np.all(np.abs(specks - (0.5, 0)) <= (0.2, 0.3))
     assert np.all(np.ptp(specks, axis=0) > (0.38, 0.57))
@@ -41,7 +41,9 @@ def test_seeds_vary_the_scene_as_far_as_promised():
     assert np.all(np.ptp(cameras, axis=0) > 0.38)
     assert np.ptp([scene.table_height for scene in scenes]) > 0.1
     assert {len(scene.specks.positions) for scene in scenes} == {100}
-    np.testing.assert_array_equal(draw_scene(SceneFile(), SEED).specks.positions, specks[:100])
+    np.testing.assert_array_equal(
+        draw_scene(SceneFile(), SEED, sponge).specks.positions, specks[:100]
+    )
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,7 @@ def test_seeds_vary_the_scene_as_far_as_promised():
     ],
 )
 def test_a_speck_goes_only_under_a_pressing_sliding_tool(sponge, force, slide, height, y, removed):
-    scene = one_speck_at(0.5, y)
+    scene = one_speck_at(sponge, 0.5, y)
     truth = WipeTruth(scene, sponge)
     for x in np.linspace(0.5, 0.5 + slide, 11):
         truth.update(planar_pose(x, 0, scene.table_height + height), force)
@@ -65,7 +67,7 @@ def test_a_speck_goes_only_under_a_pressing_sliding_tool(sponge, force, slide, h
 
 
 def test_pressing_down_reads_as_negative_z_and_follows_hookes_law(sponge):
-    simulator = Simulator(draw_scene(SceneFile(), SEED), sponge, Impedance())
+    simulator = Simulator(draw_scene(SceneFile(), SEED, sponge), sponge, Impedance())
     start = simulator.reading.base_from_tcp
     free = np.array([simulator.step().wrench for _ in range(50)])
     assert np.abs(simulator.reading.base_from_tcp - start).max() < 1e-3
@@ -79,7 +81,7 @@ def test_pressing_down_reads_as_negative_z_and_follows_hookes_law(sponge):
 
 
 def test_the_camera_shows_specks_and_depth_where_the_pinhole_model_says(sponge):
-    scene = one_speck_at(0.6, 0.2, table={"color": (0.8, 0.8, 0.8)})
+    scene = one_speck_at(sponge, 0.6, 0.2, table={"color": (0.8, 0.8, 0.8)})
     simulator = Simulator(scene, sponge, Impedance())
     with contextlib.closing(Renderer(simulator)) as renderer:
         dirty, clean = (
@@ -99,7 +101,7 @@ def test_the_camera_shows_specks_and_depth_where_the_pinhole_model_says(sponge):
 
 
 def test_a_pass_counts_once_until_the_tool_leaves_the_speck(sponge):
-    scene = one_speck_at(0.5, 0, passes=2)
+    scene = one_speck_at(sponge, 0.5, 0, passes=2)
     truth = WipeTruth(scene, sponge)
     for path, removed in (((0.5, 0.55, 0.5, 0.6), 0), ((0.6, 0.55), 1)):
         for x in np.interp(np.linspace(0, len(path) - 1, 200), range(len(path)), path):
@@ -114,9 +116,9 @@ def test_every_pattern_gives_the_count_asked_for_within_its_square(pattern):
     assert np.abs(points).max() <= 0.5
 
 
-def test_two_colours_lie_more_than_a_sponges_width_apart(config):
+def test_two_colours_lie_more_than_a_sponges_width_apart(config, sponge):
     ranges = load_scene_file(config / "scenes/two_colors.yaml")
-    for specks in (draw_scene(ranges, SEED + index).specks for index in range(20)):
+    for specks in (draw_scene(ranges, SEED + index, sponge).specks for index in range(20)):
         assert cdist(specks.positions[specks.wanted], specks.positions[~specks.wanted]).min() > 0.07
 
 
@@ -125,7 +127,7 @@ def test_two_colours_lie_more_than_a_sponges_width_apart(config):
 )
 def test_only_pressing_the_named_button_alone_scores(config, order, depth, score):
     tool = load_tool(config / "tools/fingertip.yaml")
-    scene = draw_scene(load_scene_file(config / "scenes/push.yaml"), SEED)
+    scene = draw_scene(load_scene_file(config / "scenes/push.yaml"), SEED, tool)
     assert [button.wanted for button in scene.buttons[:2]] == [True, False]
     simulator = Simulator(scene, tool, Impedance())
     start = tool.face_at(simulator.reading.base_from_tcp).center

@@ -11,8 +11,8 @@ from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import Array, invert, planar_pose, transform
 
 _MIN_CLEARANCE = 0.004  # m on each side, between the broom and the pan's walls
-_LANE_MARGIN = 0.025  # m on each side, when there is room to leave the middle
-_HOLD = 0.012  # m from the broom's end; debris any nearer slips round it.
+_LANE_MARGINS = (0.025, 0.011)  # m on each side, when there is room to leave the middle
+_HOLD = 0.01  # m from the broom's end; debris any nearer slips round it.
 _RUN_UPS = (0.04, 0.025)  # m between the landing broom and the debris
 _GATE = 0.02  # m before the lip, where the broom is lined up
 _MIN_ENTRY = RAMP + 0.018  # m that the broom's front goes into the pan
@@ -47,10 +47,10 @@ def strokes_for(
 
 def _inward(x: float, y: float, pan: Dustpan, face: ContactPatch) -> Iterator[Array]:
     """Land behind the debris, line up with the opening, and go in: rows of x, y and yaw."""
-    lane = max((pan.opening - face.length) / 2 - _LANE_MARGIN, 0)
     entry = max(_MIN_ENTRY, pan.depth - _BACK_ROOM)
     gate, end = (front - face.width / 2 for front in (-_GATE, entry))
-    for run_up in _RUN_UPS:
+    for margin, run_up in itertools.product(_LANE_MARGINS, _RUN_UPS):
+        lane = max((pan.opening - face.length) / 2 - margin, 0)
         start = min(y - run_up - face.width / 2, gate - _GATE)
         slant = _MAX_SLANT * (gate - start)
         # Towards the middle, where more debris is likely, for as long as this piece stays held.

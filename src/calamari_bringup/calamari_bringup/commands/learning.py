@@ -1,4 +1,4 @@
-"""Commands that work in process: bench, collect, train and train-reader.
+"""Commands that make weights: collect, train and train-reader.
 
 Each checks its input before it imports torch, so that a mistake is reported at once.
 """
@@ -8,30 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from calamari_bringup.choices import choose, usable_paper_weights, usable_weights
+from calamari_bringup.choices import choose
 from calamari_bringup.resources import check_output
 from calamari_core.errors import bad_input
-
-
-def bench(arguments: Namespace) -> dict[str, Any]:
-    if arguments.task == "language":
-        from calamari_bench import language
-
-        return language.measure()
-    timing = arguments.task == "speed"
-    task = "wipe" if timing else arguments.task
-    chosen = choose(task, arguments.tool, arguments.scene, arguments.instruction)
-    method, weights = arguments.method, None
-    if method == "paper":
-        weights = usable_paper_weights(arguments.weights)
-    elif method not in ("oracle", "raster", "random"):
-        weights = usable_weights(arguments.weights)
-    from calamari_bench import methods, scoring, speed
-
-    setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights, arguments.crops)
-    if timing:
-        return {"rows": speed.measure(setup, arguments.seed, chosen.instruction)}
-    return scoring.benchmark(setup, _seeds(arguments), chosen.instruction)
 
 
 def collect(arguments: Namespace) -> dict[str, Any]:
@@ -45,7 +24,8 @@ def collect(arguments: Namespace) -> dict[str, Any]:
     setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, "oracle", None)
     fixed = chosen.instruction if for_paper else given or chosen.scene.instruction
     instructions = [fixed] if fixed else chosen.tasks[0].instructions
-    return collect.collect(setup, _seeds(arguments), instructions, arguments.out, for_paper)
+    seeds = range(arguments.seed, arguments.seed + arguments.episodes)
+    return collect.collect(setup, seeds, instructions, arguments.out, for_paper)
 
 
 def train(arguments: Namespace) -> dict[str, Any]:
@@ -73,7 +53,3 @@ def _check_new_weights(path: Path) -> None:
     check_output(path, [".safetensors"])
     if path.exists():
         raise bad_input(f"{path} exists already. Choose another --out, or remove it.")
-
-
-def _seeds(arguments: Namespace) -> range:
-    return range(arguments.seed, arguments.seed + arguments.episodes)

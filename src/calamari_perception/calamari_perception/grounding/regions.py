@@ -13,6 +13,7 @@ from calamari_core.surface import robot_pixels
 
 _WORKING_WIDTH = 640  # pixels
 _COLOR_EDGE = 9  # CIE76 difference across three pixels
+_HUE_EDGE, _STRONG_COLOR = 0.13, 0.3  # Shares of the brightest channel
 _DEPTH_EDGE = 0.05  # of the depth
 _MIN_HEIGHT = 0.012  # m
 _MIN_SIZE, _MAX_SIZE = 0.018, 0.35  # m
@@ -23,7 +24,7 @@ _TOP_RADIUS, _BASE_RADIUS = 0.035, 0.055  # m
 @dataclass(frozen=True, eq=False)
 class Region:
     top: Array  # (3,) the middle of its highest part, in the base frame
-    color: Array  # (3,) median RGB
+    color: Array  # (3,) RGB of its brighter half
     center: Array  # (2,) of its bounding box, in pixels
     size: float  # The longer side of that box, in pixels
     extent: float  # The same in metres
@@ -61,13 +62,18 @@ def find_regions(frame: Frame, grid: SurfaceGrid, robot: Sequence[Array]) -> lis
             regions.append(
                 Region(
                     top=transform(grid.base_from_grid, top),
-                    color=np.median(color[window][inside], axis=0),
+                    color=_lit_color(color[window][inside]),
                     center=stride * np.array([x + width / 2, y + height / 2]),
                     size=float(stride * (max(width, height) + 2)),
                     extent=float(pixel * max(width, height)),
                 )
             )
     return [region for region in regions if not _lies_under(region, regions, grid)]
+
+
+def _lit_color(colors: Array) -> Array:
+    brightness = colors.max(axis=1)
+    return np.asarray(np.median(colors[brightness >= np.median(brightness)], axis=0))
 
 
 def _lies_under(region: Region, others: list[Region], grid: SurfaceGrid) -> bool:
@@ -82,7 +88,12 @@ def _edges(color: Array, depth: Array) -> Array:
     window = np.ones((3, 3), np.uint8)
     span = cv2.morphologyEx(cv2.cvtColor(smooth, cv2.COLOR_RGB2Lab), cv2.MORPH_GRADIENT, window)
     jump = depth - cv2.erode(np.where(depth > 0, depth, np.inf), window)
-    return np.asarray((np.linalg.norm(span, axis=-1) > _COLOR_EDGE) | (jump > _DEPTH_EDGE * depth))
+    # A shadow's edge changes brightness alone, which tells on a strongly coloured thing.
+    hue = smooth / (smooth.max(axis=-1, keepdims=True) + 0.02)
+    hue_span = cv2.morphologyEx(hue, cv2.MORPH_GRADIENT, window).max(axis=-1)
+    shading = (hue_span < _HUE_EDGE) & (np.ptp(hue, axis=-1) > _STRONG_COLOR)
+    contrast = (np.linalg.norm(span, axis=-1) > _COLOR_EDGE) & ~shading
+    return np.asarray(contrast | (jump > _DEPTH_EDGE * depth))
 
 
 def summit(frame: Frame, grid: SurfaceGrid, start: Array) -> Array:

@@ -29,7 +29,9 @@ class HeatmapEncoder:
 
     def __call__(self, heatmaps: Tensor) -> Tensor:
         """Pooled features (..., 512) of heatmaps (..., SIDE, SIDE)."""
-        grey = (heatmaps.reshape(-1, SIDE, SIDE, 1) - 0.45) / 0.225  # As ImageNet's are scaled.
+        # The maps are smooth. Halving them is four times faster, and pooling forgets less of where.
+        halved = F.avg_pool2d(heatmaps.reshape(-1, SIDE, SIDE), 2)
+        grey = (halved[..., None] - 0.45) / 0.225  # As ImageNet's are scaled.
         pixels = grey.to(self._dtype).repeat(1, 1, 1, 3).permute(0, 3, 1, 2)
         features: Tensor = self._network(pixels).float().view(*heatmaps.shape[:-2], -1)
         return features

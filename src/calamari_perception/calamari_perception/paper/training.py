@@ -26,7 +26,7 @@ from calamari_perception.weights_file import save_weights
 _BATCH = 32
 _NOISE_LEVELS = (0, 2, 4, 8)  # Standard deviations, of 255, added to the colour image.
 _SHIFT = (10, 30)  # pixels
-_VARIANTS_PER_STEP = 2.5  # Each costs a ResNet pass a word, so they are made once and reused.
+_VARIANTS_PER_STEP = 4  # Each costs a ResNet pass a word, so they are made once and reused.
 
 
 class Demonstration(NamedTuple):

@@ -1,0 +1,1 @@
+"""The paper's Table 1, on paired seeds and with controls."""

@@ -1,0 +1,53 @@
+"""The bench command. It checks its input before it imports torch, to report a mistake at once."""
+
+from argparse import Namespace
+from typing import Any
+
+from calamari_bench.table.plan import CELLS
+from calamari_bringup.choices import choose, usable_paper_weights, usable_weights
+from calamari_core.errors import bad_input
+
+
+def bench(arguments: Namespace) -> dict[str, Any]:
+    if arguments.task == "language":
+        from calamari_bench import language
+
+        return language.measure()
+    seeds = range(arguments.seed, arguments.seed + arguments.episodes)
+    if arguments.task == "table":
+        return _table(arguments, seeds)
+    if arguments.out or arguments.paper_weights:
+        raise bad_input("Only `bench table` takes --out and --paper-weights. Leave them out.")
+    timing = arguments.task == "speed"
+    task = "wipe" if timing else arguments.task
+    chosen = choose(task, arguments.tool, arguments.scene, arguments.instruction)
+    method, weights = arguments.method, None
+    if method == "paper":
+        weights = usable_paper_weights(arguments.weights)
+    elif method not in ("oracle", "raster", "random"):
+        weights = usable_weights(arguments.weights)
+    from calamari_bench import methods, scoring, speed
+
+    setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights, arguments.crops)
+    if timing:
+        return {"rows": speed.measure(setup, arguments.seed, chosen.instruction)}
+    return scoring.benchmark(setup, seeds, chosen.instruction)
+
+
+def _table(arguments: Namespace, seeds: range) -> dict[str, Any]:
+    if arguments.tool or arguments.scene or arguments.instruction or arguments.method != "ours":
+        raise bad_input("`bench table` sets tool, scene, instruction and method. Leave them out.")
+    if arguments.out is None:
+        raise bad_input("`bench table` writes files. Name their folder with --out.")
+    choices = {cell: choose(cell.task, cell.tool, None, cell.instruction) for cell in CELLS}
+    weights, folder = usable_weights(arguments.weights), arguments.paper_weights
+    tasks = dict.fromkeys(cell.task for cell in CELLS) if folder else {}
+    paper_weights = {task: usable_paper_weights(folder / f"{task}.safetensors") for task in tasks}
+    from calamari_bench.methods import Setup
+    from calamari_bench.table.run import write_table
+
+    setups = {
+        cell: Setup(chosen.tasks, chosen.tool, chosen.scene, "ours", weights, arguments.crops)
+        for cell, chosen in choices.items()
+    }
+    return write_table(setups, paper_weights, seeds, arguments.out) | {"out": str(arguments.out)}
