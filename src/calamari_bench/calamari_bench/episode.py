@@ -19,6 +19,7 @@ from calamari_sim.simulator import Simulator
 from calamari_tasks.executive import Executive
 
 AREA_BUDGET = 0.07  # m^2; blind methods are stopped here, and no successful wipe touches more.
+_SETTLING_TIME = 1.0  # s
 
 
 class _StoppedError(Exception):
@@ -44,11 +45,12 @@ def run_episode(
     )
     policy = policy_for(setup, simulator)
     is_blind = isinstance(policy, BlindPolicy)
+    stops_when_done = setup.method == "paper" and simulator.task_score() < 1  # Its Algorithm 1.
 
     def judge() -> None:
         if is_blind and simulator.truth.area >= AREA_BUDGET:
             raise _StoppedError("area_budget", f"Stopped after touching {AREA_BUDGET} m^2.")
-        if setup.method == "paper" and simulator.task_score() == 1:  # As in its Algorithm 1.
+        if stops_when_done and simulator.task_score() == 1:
             raise _StoppedError(str(Code.SUCCEEDED), "The simulator reports the task complete.")
 
     arm = LocalArm(simulator, BRIDGE, judge)
@@ -71,6 +73,9 @@ def run_episode(
             status, message = str(error.code), error.message
         except _StoppedError as stop:
             status, message = stop.args
+    duration = simulator.reading.stamp
+    if simulator.debris:  # It counts only at rest, and a baseline ends in the middle of a stroke.
+        LocalArm(simulator, BRIDGE).wait(_SETTLING_TIME)  # A new bridge holds the measured pose.
     return {
         "seed": seed,
         "instruction": told or instruction,
@@ -78,5 +83,5 @@ def run_episode(
         "message": message,
         **asdict(simulator.score()),
         "goals": executive.goals,
-        "sim_time_s": simulator.reading.stamp,
+        "sim_time_s": duration,
     }

@@ -16,7 +16,6 @@ from calamari_core.tool import Tool
 from calamari_franka.settings import BridgeSettings
 from calamari_perception.features import Features
 from calamari_perception.paper.policy import PaperPolicy
-from calamari_perception.paper.relevancy import CropCount
 from calamari_perception.policy import ContactPolicy
 from calamari_perception.weights_file import SHIPPED_WEIGHTS
 from calamari_sim.demonstrator import PushDemonstrator, SweepDemonstrator, WipeDemonstrator
@@ -36,7 +35,6 @@ class Setup:
     scene: SceneFile
     method: Method
     weights: Path | None  # None: the shipped ones.
-    crops: CropCount = 35  # Of the paper's method.
 
 
 def policy_for(setup: Setup, simulator: Simulator) -> FramePolicy:
@@ -46,7 +44,7 @@ def policy_for(setup: Setup, simulator: Simulator) -> FramePolicy:
     bounds = np.transpose([setup.scene.specks.x, setup.scene.specks.y])
     match setup.method:
         case "paper":
-            return paper_policy(setup.weights, setup.crops)
+            return paper_policy(setup.weights)
         case "oracle":
             return _demonstrator(setup.tool, simulator)
         case "raster":
@@ -65,8 +63,8 @@ def learned_policy(weights: Path | None) -> ContactPolicy:
 
 
 @functools.lru_cache(maxsize=1)
-def paper_policy(weights: Path, crops: CropCount) -> PaperPolicy:
-    return PaperPolicy(BRIDGE.workspace, weights, crops)
+def paper_policy(weights: Path) -> PaperPolicy:
+    return PaperPolicy(BRIDGE.workspace, weights)
 
 
 def _demonstrator(tool: Tool, simulator: Simulator) -> FramePolicy:

@@ -1,5 +1,6 @@
 """Keeps the decisions of an episode as key frames."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from calamari_core.camera import Frame
@@ -35,11 +36,16 @@ class WaypointRecorder:
     ) -> None:
         self._planner, self._simulator = planner, simulator
         self._camera, self._record = camera, record
+        self._start = self._look()  # Later, the tool already hovers over its first waypoint.
 
     def reach(
         self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
     ) -> list[ContactPatch]:
+        key = self._look() if self._record else self._start
+        self._record.append(dataclasses.replace(key, goal=goal))
+        return self._planner.reach(goal, force, press, stay_in_contact)
+
+    def _look(self) -> KeyFrame:
         simulator, now = self._simulator, self._simulator.reading
         frame = self._camera.render(simulator.data.qpos, simulator.truth.remaining)
-        self._record.append(KeyFrame(now.stamp, frame, now.joints, Query(""), goal))
-        return self._planner.reach(goal, force, press, stay_in_contact)
+        return KeyFrame(now.stamp, frame, now.joints, Query(""), None)

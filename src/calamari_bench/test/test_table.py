@@ -30,7 +30,7 @@ def test_rows_share_their_seeds_and_controls_run_on_training_tools():
 
 def test_failures_are_compared_on_the_seeds_that_both_ran():
     scores = {"ours": [1, 0.8, 0, 0], "paper's method": [0.6, 0.4]}
-    rest = {"cell": "broom", "path_m": 1, "sim_time_s": 9, "peak_force_n": 7}
+    rest = {"cell": "broom", "path_m": 1, "sim_time_s": 9, "peak_force_n": 7, "status": ""}
     table = tabulate(
         [
             {"row": row, "seed": seed, "score": score, **rest}

@@ -37,7 +37,6 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
     add("--method", choices=("ours", "paper", *_CONTROLS), default="ours")
-    _add_crops(add)
     _add_weights(add)
     add("--out", type=Path, metavar="DIR", help="for `table`: where to write it")
     add("--paper-weights", type=Path, metavar="DIR", help="for `table`: TASK.safetensors files")
@@ -52,7 +51,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add("folder", type=Path, metavar="DIR")
     _add_training_options(add, steps=5000)
     add("--method", choices=("ours", "paper"), default="ours")
-    _add_crops(add)
+    add("--crops", type=int, choices=(35, 408), default=35, help="of the paper's heatmaps")
 
     add = command("train-reader", "learning.train_reader", "train the instruction reader")
     _add_training_options(add, steps=3000)
@@ -90,10 +89,6 @@ def _add_training_options(add: Callable[..., object], steps: int) -> None:
     add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
     add("--steps", type=_integer(10, 10**6), default=steps, metavar="N", help=f"default: {steps}")
     add("--seed", type=_integer(0, 2**31), default=0)
-
-
-def _add_crops(add: Callable[..., object]) -> None:
-    add("--crops", type=int, choices=(35, 408), default=35, help="of the paper's heatmaps")
 
 
 def _add_weights(add: Callable[..., object]) -> None:

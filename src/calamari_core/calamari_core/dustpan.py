@@ -8,6 +8,7 @@ from calamari_core.contact import ContactPatch
 from calamari_core.poses import Array, Pose, invert, planar_pose, transform
 
 RAMP = 0.03  # m from the lip's edge to the level floor; what lies beyond is in the pan.
+_RIM_POINTS = 25  # a wall
 _CORNERS = np.array([[side, *back] for side in (-0.5, 0.5) for back in ((0, 0), (1, 0), (1, 1))])
 
 
@@ -32,6 +33,12 @@ class Dustpan:
     def corners(self) -> Array:
         """(6, 3): the lip, back and top corner of one side wall, then of the other."""
         return transform(self.pose, _CORNERS * (self.opening, self.depth, self.height))
+
+    @property
+    def rim(self) -> Array:
+        """Points (N, 3) along the top of its walls."""
+        path = self.corners[[0, 2, 5, 3]]
+        return np.linspace(path[:-1], path[1:], _RIM_POINTS).reshape(-1, 3)
 
     def local(self, points: Array) -> Array:
         return transform(invert(self.pose), points)

@@ -25,6 +25,7 @@ class Relief:
     def __init__(self, frame: Frame, base_from_surface: Pose, robot: Sequence[Array]) -> None:
         camera, self._base_from_surface = frame.camera, base_from_surface
         stride = max(1, round(camera.width / _WORKING_WIDTH))
+        self._camera, self._stride = camera, stride
         self.color, depth = frame.color[::stride, ::stride], frame.depth[::stride, ::stride]
         surface_from_camera = invert(base_from_surface) @ camera.base_from_camera
         self.eye = surface_from_camera[:3, 3]
@@ -55,9 +56,16 @@ class Relief:
         rays = self._rays[v, u]
         return np.asarray(self.eye[:2] - self.eye[2] * rays[:, :2] / rays[:, 2:].clip(max=-0.01))
 
+    def hides(self, points: Array) -> Array:
+        """Which base-frame points (N, 3) the robot is in front of, or near to."""
+        u, v = (self._camera.project(points) / self._stride).astype(int).T
+        return np.asarray(
+            self.robot[v.clip(0, len(self.robot) - 1), u.clip(0, self.robot.shape[1] - 1)]
+        )
+
     def obstacles(self) -> Array:
         """The highest point (N, 3) of each small column of raised things, in the base frame."""
-        points = self.points[self._solid]
+        points = self.points[self._solid & (self.points[..., 2] > _MIN_HEIGHT)]
         points = points[np.abs(points).max(axis=1) < _OBSTACLE_REACH]
         points = points[np.argsort(-points[:, 2])]
         columns = np.floor(points[:, :2] / _OBSTACLE_CELL) @ (1, 1000)

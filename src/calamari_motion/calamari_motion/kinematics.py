@@ -1,5 +1,6 @@
 """Forward and inverse kinematics of the FR3 holding a tool, and the space that both fill."""
 
+import cv2
 import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -12,6 +13,7 @@ READY_JOINTS = np.array([0, -0.4, 0, -2.3, 0, 1.9, np.pi / 4])
 # Holding joints 3 and 5 near zero keeps the arm in one upright plane, where the wrist is strong.
 POSTURE_WEIGHTS = np.array([0, 0, 1, 0, 1, 0, 0])
 MAX_OPENING = 0.08  # m between the fingers
+_COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
 
@@ -69,6 +71,11 @@ class Kinematics:
             for geom, hull in self._hulls.items()
         ]
         return links + [transform(base_from_tcp, part) for part in self._tool_parts]
+
+    def clears_the_base(self, base_from_tcp: Pose) -> bool:
+        """Whether the tool stays off the robot's own column; a wide one reaches far back."""
+        points = transform(base_from_tcp, np.vstack(self._tool_parts))[:, :2].astype(np.float32)
+        return -cv2.pointPolygonTest(cv2.convexHull(points), (0, 0), True) > _COLUMN_RADIUS
 
     def wrist_room(self, joints: Array) -> tuple[float, float]:
         """How far (rad) a downward tool can still turn about the base's z, each way."""

@@ -12,7 +12,7 @@ from calamari_core.poses import Array, Pose, invert, planar_pose, transform, wra
 from calamari_core.protocols import ArmState
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
-from calamari_motion.travel import at_travel_height, path_clear_of
+from calamari_motion.travel import at_travel_height, hand_meets, path_clear_of
 
 _EASY_RADIUS = (0.36, 0.68)  # m from the base's axis. A stretched arm follows 1 cm less exactly.
 
@@ -41,19 +41,24 @@ class Reach:
             for turn in self._turns(stroke[0], state)
         ]
         for poses in sorted(choices, key=_awkwardness):
+            if any(hand_meets(obstacles, *leg) for leg in itertools.pairwise(poses)):
+                continue
             lifted = at_travel_height(poses[-1], surface, tool)
             for stops in _ways_round(state.base_from_target, poses[0]):
                 legs = itertools.pairwise(stops)
                 path = [p for leg in legs for p in path_clear_of(obstacles, *leg, surface, tool)]
-                if self.can_follow([*path, *poses, lifted], state):
+                if self._can_follow([*path, *poses, lifted], state):
                     return path
         return None
 
-    def can_follow(self, path: Sequence[Pose], state: ArmState) -> bool:
+    def _can_follow(self, path: Sequence[Pose], state: ArmState) -> bool:
         joints = state.joints
         for pose in path:
-            reached = self._kinematics.inverse(pose, joints)
-            if reached is None or not self._workspace.contains(pose[:3, 3]):
+            if not (
+                self._workspace.contains(pose[:3, 3]) and self._kinematics.clears_the_base(pose)
+            ):
+                return False
+            if (reached := self._kinematics.inverse(pose, joints)) is None:
                 return False
             joints = reached
         return True
@@ -71,7 +76,7 @@ class Reach:
 
     def _face_pose(self, goal: ContactPatch, state: ArmState) -> Pose | None:
         for turn in self._turns(goal, state):
-            if self.can_follow([goal.pose @ turn @ self._tool.face_from_tcp], state):
+            if self._can_follow([goal.pose @ turn @ self._tool.face_from_tcp], state):
                 return goal.pose @ turn
         return None
 

@@ -40,6 +40,8 @@ def pose_to_look_from(
         pose = planar_pose(*shift) @ start
         if not workspace.contains(pose[:3, 3]) or _closest_to_base(start, pose) < _MIN_RADIUS:
             continue
+        if not all(kinematics.clears_the_base(planar_pose(*(s * shift)) @ start) for s in (0.5, 1)):
+            continue
         joints = kinematics.inverse(pose, state.joints)
         if joints is None or joints[3] > _STRAIGHT_ELBOW:
             continue

@@ -22,6 +22,7 @@ from calamari_mppi.slide import Slide
 
 _TRAIL_SPACING = 0.004  # m that a corner moves between recorded patches.
 _SAME_SURFACE = 0.005  # m
+_SAME_TARGET = 0.002  # m
 
 
 class Step(NamedTuple):
@@ -46,6 +47,7 @@ class Reacher:
         self._kinematics = Kinematics(tool)
         self._reach = Reach(tool, self._kinematics, settings.workspace)
         self._left_on: Pose | None = None  # The surface that the last goal left the tool on.
+        self._kept_target: Pose = np.eye(4)
 
     def reach(
         self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
@@ -60,13 +62,17 @@ class Reacher:
                 state = land(arm, tool, goal, face, press)
             touched = self._slide(goal, face, force, press, state)
             arm.keep()
-            self._left_on = goal.pose
+            self._left_on, self._kept_target = goal.pose, arm.state().base_from_target
             if not stay_in_contact:
                 arm.follow_path([at_travel_height(arm.state().base_from_target, goal.pose, tool)])
         return touched
 
     def _is_pressing_on(self, goal: ContactPatch, state: ArmState) -> bool:
-        if self._left_on is None or pressing_force(state, goal) < MIN_FORCE / 2:
+        if self._left_on is None:
+            return False
+        # A dip in the force is no reason to lift off in the middle of a stroke.
+        kept = np.abs(state.base_from_target - self._kept_target).max() < _SAME_TARGET
+        if pressing_force(state, goal) < MIN_FORCE / 2 and not kept:
             return False
         surface_from_base = invert(self._left_on)
         goal_heights = transform(surface_from_base, goal.corners)[:, 2]

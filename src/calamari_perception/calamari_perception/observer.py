@@ -24,6 +24,7 @@ from calamari_perception.language.reader import Reader
 
 _TARGET_SPREAD = 4.0  # grid cells
 _PAN_RANGE = 0.5  # m
+_AIM_RADIUS = 0.025  # m
 
 
 class Senses:
@@ -45,19 +46,33 @@ class Observer:
         self.text = senses.clip.text(instruction)
         self.memory = SurfaceMemory(first, workspace, loose=self.intent.skill == "sweep")
         self.pans = PanTracker(self.memory.grid)
-        self.obstacles: Array = np.empty((0, 3))
+        self._tops: Array = np.empty((0, 3))
+        self._aimed_at = np.zeros(self.memory.grid.shape, bool)
+        self.attempts = np.zeros(self.memory.grid.shape, int)  # Strokes that were aimed at a cell.
         self.target_height = 0.0  # m above the surface, of the object to press.
         self.marks: MarkSelector | None = None
         if self.intent.colors and self.intent.skill != "push":
             self.marks = MarkSelector(senses.colors, self.intent.colors, self.memory.grid.shape)
         self._thumbnails: deque[Tensor] = deque(maxlen=HISTORY)
 
+    @property
+    def obstacles(self) -> Array:
+        """The tops (N, 3) of what stands on the surface. Depth misses the pan's thin rim."""
+        return np.vstack([self._tops, self.pans.pan.rim]) if self.pans.pan else self._tops
+
+    def note_aim(self, point: Array) -> None:
+        self._aimed_at = np.linalg.norm(self.memory.grid.points - point, axis=-1) < _AIM_RADIUS
+
     def observe(self, frame: Frame, robot: Sequence[Array], query: Query) -> Features:
         memory = self.memory
         if self.intent.skill == "sweep":
             relief = Relief(frame, memory.grid.base_from_grid, robot)
             self.pans.update(relief)
-            self.obstacles = relief.obstacles()
+            hidden = self._tops[relief.hides(self._tops)]
+            self._tops = np.vstack([hidden, relief.obstacles()])
+        if query.touched:
+            self.attempts += self._aimed_at
+        self._aimed_at[:] = False
         memory.update(frame, robot, query, self.pans.pan)
         contrast, target = memory.contrast, np.zeros(memory.grid.shape, np.float32)
         if pan := self.pans.pan:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import torch
 
 from calamari_core.camera import Frame
@@ -23,6 +24,8 @@ from calamari_perception.weights_file import SHIPPED_WEIGHTS, load_weights
 
 _REMEMBERED_EPISODES = 4
 _MAX_WIPES = 5  # A mark that is still there after this many does not come off.
+_MAX_SWEEPS = 3  # Counted where they aim, since all strokes cross the same place before the pan.
+_CORNER = 0.022  # m from a side wall, where no broom gets hold of debris.
 _FIRST_TOUCH_LOGIT = 1.2  # Touching a clean table is worse than one stroke too many.
 _NEAR_MARK = 10  # grid cells
 _OBJECT_CORE = 6  # grid cells; thinner gaps in the bare surface are noise.
@@ -59,6 +62,8 @@ class ContactPolicy:
             gave_up = goal is None
         if goal and _is_in_the_way(observer, goal):
             goal = None  # For this stroke: the executive lifts the tool, and asks again.
+        if goal and observer.pans.pan:
+            observer.note_aim(goal.center)
         prediction = memory.prediction(goal, observer.intent.skill)
         return dataclasses.replace(
             prediction,
@@ -95,11 +100,11 @@ class ContactPolicy:
 
 def _hopeless(observer: Observer) -> Array:
     """Cells whose dirt does not come off, or lies beside or behind the dustpan."""
-    hopeless = observer.memory.wipes >= _MAX_WIPES
-    if pan := observer.pans.pan:
-        points = observer.memory.grid.points
-        hopeless |= (pan.local(points)[..., 1] > 0) & ~pan.covers(points)
-    return hopeless
+    if (pan := observer.pans.pan) is None:
+        return observer.memory.wipes >= _MAX_WIPES
+    across, inward, _ = np.moveaxis(pan.local(observer.memory.grid.points), -1, 0)
+    cornered = (inward > -_CORNER / 2) & (np.abs(across) > pan.opening / 2 - _CORNER)
+    return np.asarray(cornered | (inward > pan.depth) | (observer.attempts >= _MAX_SWEEPS))
 
 
 def _is_in_the_way(observer: Observer, goal: ContactPatch) -> bool:

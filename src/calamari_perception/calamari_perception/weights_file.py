@@ -24,7 +24,8 @@ Model = Literal["contact goal", "paper contact goal", "instruction reader"]
 Network = TypeVar("Network", bound="nn.Module")
 
 
-def check_weights(path: Path, model: Model) -> None:
+def check_weights(path: Path, model: Model) -> dict[str, str]:
+    """Raise unless the file holds this model, and return its metadata."""
     require_file(path, "weights file", _MAX_BYTES)
     try:
         with safe_open(path, "numpy") as file:
@@ -40,6 +41,7 @@ def check_weights(path: Path, model: Model) -> None:
             f"The weights file {path} has format {metadata.get('format')}, and this release reads "
             f"format {FORMAT}. Upgrade Calamari."
         )
+    return dict(metadata)
 
 
 def load_weights(network: Network, path: Path, model: Model) -> Network:

@@ -17,7 +17,7 @@ _RUN_UP, _RUN_IN = 0.05, 0.05  # m of a stroke behind the debris, and inside the
 _STROKE_AREA = np.array([[0.3, -0.3], [0.7, 0.3]])
 _STROKE_RADIUS = (0.35, 0.65)  # m from the base's axis; the arm holds a 42 cm broom there.
 _TABLE_EDGE = 0.17  # m; nearer the robot, the pan would overhang.
-_TRIES = 20_000
+_TRIES, _TRIES_PER_YAW = 30_000, 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +45,9 @@ def draw_sweepings(
     """
     fitting = (size for size in pans.sizes if size[0] >= tool.face.length + _PAN_CLEARANCE)
     size = next(fitting, max(pans.sizes))
-    yaw = rng.uniform(-np.pi, np.pi)
-    for _ in range(_TRIES):
+    for attempt in range(_TRIES):
+        if attempt % _TRIES_PER_YAW == 0:  # Seldom, or the yaws that fit easily would prevail.
+            yaw = rng.uniform(-np.pi, np.pi)
         side, gap, offset = (
             rng.uniform(*ends) for ends in (debris.square, debris.gap, debris.offset)
         )

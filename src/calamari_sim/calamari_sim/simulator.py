@@ -18,7 +18,7 @@ from calamari_sim.sweep_truth import SweepTruth
 from calamari_sim.wipe_truth import WipeTruth
 from calamari_sim.world import TIMESTEP, build_model
 
-_START = (0.36, 0.0, 0.16)  # m: the TCP's base x and y, and the tool's height over the table.
+_START = (0.36, 0.0, 0.16)  # m: the tool's base x and y, and its height over the table.
 _WRENCH_BIAS = np.array([1.5, 1.5, 1.5, 0.2, 0.2, 0.2])  # N and N m, at most
 _WRENCH_DRIFT = np.array([0.4, 0.4, 0.4, 0.05, 0.05, 0.05])  # The part that follows the joints.
 _WRENCH_NOISE = np.array([0.15, 0.15, 0.15, 0.02, 0.02, 0.02])
@@ -37,9 +37,7 @@ def _start_pose(scene: Scene, tool: Tool) -> Pose:
     height, yaw = _START[2], 0.0
     if sweepings := scene.sweepings:
         height, yaw = max(height, sweepings.pan.height + 0.04), sweepings.broom_yaw
-    base_from_tcp = planar_pose(0, 0, scene.table_height + height, yaw) @ tool.tool_from_tcp
-    base_from_tcp[:2, 3] = _START[:2]
-    return base_from_tcp
+    return planar_pose(*_START[:2], scene.table_height + height, yaw) @ tool.tool_from_tcp
 
 
 class Simulator:

@@ -19,6 +19,7 @@ _MIN_ENTRY = RAMP + 0.018  # m that the broom's front goes into the pan
 _BACK_ROOM = 0.14  # m left before the back wall. Going by it suits a lip that could not be seen.
 _MAX_SLANT = 0.25  # Sideways over forward travel; friction keeps debris on the broom up to here.
 _OBSTACLE_MARGIN = 0.015  # m
+_WALL_NOISE = 0.025  # m; obstacles this near to a wall of the pan are that wall.
 
 
 def strokes_for(
@@ -34,7 +35,9 @@ def strokes_for(
             f"The broom is {face.length:.2f} m wide, too wide for the dustpan's opening of "
             f"{pan.opening:.2f} m. Change one of them.",
         )
-    others = obstacles[~pan.covers(obstacles, _OBSTACLE_MARGIN)]
+    across, inward, _ = pan.local(obstacles).T
+    to_wall = np.minimum(pan.opening / 2 - np.abs(across), pan.depth - inward)
+    others = obstacles[~pan.covers(obstacles, _WALL_NOISE) | (to_wall > _WALL_NOISE)]
     x, y, _ = pan.local(debris)
     for waypoints in (*_inward(x, y, pan, face), *_sideways(x, y, pan, face)):
         stroke = [
@@ -64,6 +67,8 @@ def _inward(x: float, y: float, pan: Dustpan, face: ContactPatch) -> Iterator[Ar
 
 def _sideways(x: float, y: float, pan: Dustpan, face: ContactPatch) -> Iterator[Array]:
     """Push the debris along the lip, towards the middle."""
+    if abs(x) < pan.opening / 4:
+        return
     side, nearest = np.sign(x), -_MIN_CLEARANCE - face.length / 2
     end = side * (min(abs(x) / 2, pan.opening / 4) + face.width / 2)
     for shift in (0, 0.3, -0.3):

@@ -52,3 +52,4 @@ def test_no_stroke_goes_through_an_object_but_the_pans_own_walls_do_not_count():
     debris = np.array([0, -0.15, 0])
     assert list(strokes_for(debris, pan, face, np.array([[0.133, 0.05, 0.04]])))
     assert not list(strokes_for(debris, pan, face, np.array([[0.0, -0.07, 0.04]])))
+    assert not list(strokes_for(debris, pan, face, np.array([[0.0, 0.04, 0.04]])))

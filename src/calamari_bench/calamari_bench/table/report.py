@@ -7,10 +7,13 @@ import numpy as np
 from scipy import stats
 
 from calamari_bench.table.plan import CELLS, ROWS
+from calamari_core.errors import Code
 
 Record = dict[str, Any]
+_FAULTS = (Code.FORCE_LIMIT, Code.BLOCKED, Code.CONTACT_LOST)
 _NOTE = (
-    "Brackets are 95% intervals. The published figures come from another simulator "
+    "Brackets are 95% intervals. A fault is an episode in which the arm hit something, stuck, or "
+    "lost contact. The published figures come from another simulator "
     "(CoppeliaSim), with other scenes: they are context, not a comparison on equal terms."
 )
 
@@ -53,6 +56,7 @@ def _figures(episodes: list[Record]) -> Record:
 
     count = len(episodes)
     figures: Record = {"episodes": count, "peak_force_n": float(column("peak_force_n").max())}
+    figures["faults"] = int(np.isin(column("status"), _FAULTS).sum())
     for name, values in {"score": column("score"), "success": column("score") == 1}.items():
         figures[name] = float(values.mean())
         figures[f"{name}_interval"] = wilson_interval(figures[name], count)
@@ -83,6 +87,7 @@ def as_markdown(table: dict[str, Any]) -> str:
         "Path (m)": estimate("path_m", 1, 2),
         "Time (s)": estimate("time_s", 1, 0),
         "Peak force (N)": lambda figures: f"{figures['peak_force_n']:.1f}",
+        "Faults": lambda figures: str(figures["faults"]),
     }
     sections = ["# Table 1", _NOTE, _overview(table)]
     for task in dict.fromkeys(cell.task for cell in CELLS):

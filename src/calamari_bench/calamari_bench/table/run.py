@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from calamari_bench.table.plan import CELLS, ROWS, Cell, Row, seeds_of
 from calamari_bench.table.report import as_markdown, tabulate
 
 Record = dict[str, Any]
+_PACKAGES = ("bench", "core", "franka", "motion", "mppi", "perception", "sim", "tasks")
 
 
 class _Job(NamedTuple):
@@ -25,9 +27,10 @@ class _Job(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Names the episode. Other weights, or another tool, task or scene, give another."""
+        """Names the episode. Other code, weights or settings give another name."""
         setup = self.setup
-        inputs = (_digest(setup.weights), setup.crops, setup.tool.spec, setup.tasks[0], setup.scene)
+        settings = (self.cell, setup.tool.spec, setup.tasks[0], setup.scene)
+        inputs = (_code_digest(), _digest(setup.weights), settings)
         version = hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
         return f"{self.row.name}/{self.cell.name}/{self.seed}/{version}"
 
@@ -68,5 +71,12 @@ def _run(job: _Job) -> Record:
 
 
 @functools.cache
-def _digest(weights: Path) -> str:
-    return hashlib.sha256(weights.read_bytes()).hexdigest()
+def _code_digest() -> list[str]:
+    folders = (Path(import_module(f"calamari_{name}").__path__[0]) for name in _PACKAGES)
+    paths = (path for folder in folders for path in sorted(folder.rglob("*")))
+    return [_digest(path) for path in paths if path.suffix in (".py", ".safetensors")]
+
+
+@functools.cache
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -28,7 +28,7 @@ def bench(arguments: Namespace) -> dict[str, Any]:
         weights = usable_weights(arguments.weights)
     from calamari_bench import methods, scoring, speed
 
-    setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights, arguments.crops)
+    setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights)
     if timing:
         return {"rows": speed.measure(setup, arguments.seed, chosen.instruction)}
     return scoring.benchmark(setup, seeds, chosen.instruction)
@@ -47,7 +47,7 @@ def _table(arguments: Namespace, seeds: range) -> dict[str, Any]:
     from calamari_bench.table.run import write_table
 
     setups = {
-        cell: Setup(chosen.tasks, chosen.tool, chosen.scene, "ours", weights, arguments.crops)
+        cell: Setup(chosen.tasks, chosen.tool, chosen.scene, "ours", weights)
         for cell, chosen in choices.items()
     }
     return write_table(setups, paper_weights, seeds, arguments.out) | {"out": str(arguments.out)}

@@ -17,15 +17,17 @@ from calamari_perception.features import HISTORY
 from calamari_perception.paper.network import HeatmapEncoder, PaperNetwork
 from calamari_perception.paper.relevancy import SIDE, CropCount, RelevancyClip
 from calamari_perception.paper.view import WorkspaceView
-from calamari_perception.weights_file import load_weights
+from calamari_perception.weights_file import check_weights, load_weights
 
 
 class PaperPolicy:
     """Implements `FramePolicy`, for one episode at a time."""
 
-    def __init__(self, workspace: Workspace, weights: Path, crops: CropCount = 35) -> None:
+    def __init__(self, workspace: Workspace, weights: Path) -> None:
         self._workspace = workspace
         self._network = load_weights(PaperNetwork(), weights, "paper contact goal")
+        trained_with = check_weights(weights, "paper contact goal").get("crops")
+        crops: CropCount = 408 if trained_with == "408" else 35
         self._clip, self._encode = RelevancyClip(crops), HeatmapEncoder()
         self._episode = ""
         self._history: deque[Tensor] = deque(maxlen=HISTORY)
