@@ -81,7 +81,11 @@ class SurfaceMemory:
         self.wipes += (self._touched | touched) & self.visible
         self._touched = (self._touched | touched) & ~self.visible
         self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
-        self._remember(_contrast(color, self.background), grow(hidden, _SHADOW_REACH / CELL))
+        contrast = _contrast(color, self.background)
+        if self._loose and self.visible.any():
+            # A broom casts a ragged shadow, and stops in the same place after every stroke.
+            contrast[_is_light_in_shadow(color, self.background, self.visible)] = 0
+        self._remember(contrast, grow(hidden, _SHADOW_REACH / CELL))
         self.last_contact = query.planned[-1] if query.planned else None
         near_robot = grow(hidden, (LOOK_MARGIN - _ROBOT_MARGIN) / CELL)
         self._unseen = (self._unseen | touched) & in_view & near_robot & ~self.visible
@@ -141,6 +145,16 @@ def _contrast(color: Array, background: Array) -> Array:
     # The offset keeps noise in a dark channel, as a blue cloth's red, from being contrast.
     offset = _DARK_LEVEL + np.float32(0.25) * background.max(axis=-1, keepdims=True)
     return np.asarray(np.log((color + offset) / (explained + offset)))
+
+
+def _is_light_in_shadow(color: Array, background: Array, visible: Array) -> Array:
+    """Cells whose colour lies on the way from the shadow around them to the lit table."""
+    lit = np.percentile(background[visible][::7], 60, axis=0).astype(np.float32)
+    gain, offset = lit - background, color.astype(np.float32) - background
+    share = (offset * gain).sum(axis=-1) / (np.square(gain).sum(axis=-1) + 1)
+    unexplained = np.abs(offset - share.clip(0, 1.2)[..., None] * gain).max(axis=-1)
+    in_shadow = gain.sum(axis=-1) > 0.1 * lit.sum()
+    return np.asarray(in_shadow & (unexplained < 0.15 * np.abs(offset).max(axis=-1) + 4))
 
 
 def _fill_gaps(color: Array, known: Array) -> Array:

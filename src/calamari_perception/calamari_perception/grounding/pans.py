@@ -39,15 +39,24 @@ class PanTracker:
         surroundings = area + np.array([[-_NEARBY], [_NEARBY]])
         nearby = (e for e in _objects(relief) if inside(surroundings, e.points[:, :2]).any())
         fits = [fit for fit in map(fit_pan, nearby) if fit and inside(area, fit.pan.pose[:2, 3])]
+        # With the arm in front of it, a part of the pan can look like a smaller one.
+        to_base = self._grid.base_from_grid
+        fits = [fit for fit in fits if not relief.hides(fit.pan.moved(to_base).corners[::3]).any()]
+        if old := self._fit:
+            fits = [fit for fit in fits if not _is_smaller(fit.pan, old.pan)]
         if not fits:
             return
-        old, new = self._fit, min(fits, key=lambda fit: fit.doubt)
+        new = min(fits, key=lambda fit: fit.doubt)
         if not all(new.pan.covers(fit.pan.floor.center) for fit in fits):
             raise CalamariError(
                 Code.AMBIGUOUS_TARGET, "More than one dustpan is in view. Take the others away."
             )
         if old is None or new.doubt < old.doubt or _shift(old, new) > _MOVED + 3 * new.doubt:
             self._fit = new
+
+
+def _is_smaller(pan: Dustpan, other: Dustpan) -> bool:
+    return pan.opening < other.opening - 0.012 or pan.depth < 0.75 * other.depth
 
 
 def _shift(old: Fit, new: Fit) -> float:

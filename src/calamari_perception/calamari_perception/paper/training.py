@@ -12,6 +12,7 @@ from numpy.random import Generator
 from torch import Tensor
 from tqdm import tqdm
 
+from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
 from calamari_episodes.bag import find_episodes, read_episode
 from calamari_motion.kinematics import Kinematics
@@ -25,6 +26,7 @@ from calamari_perception.weights_file import save_weights
 
 _BATCH = 32
 _NOISE_LEVELS = (0, 2, 4, 8)  # Standard deviations, of 255, added to the colour image.
+_MIN_LABEL = 0.035  # m; with a thinner mask, the L2 loss is content to predict nothing.
 _SHIFT = (10, 30)  # pixels
 _VARIANTS_PER_STEP = 4  # Each costs a ResNet pass a word, so they are made once and reused.
 
@@ -87,7 +89,8 @@ def _demonstration(path: Path, clip: RelevancyClip, rng: Generator) -> Demonstra
             noise = rng.normal(0, rng.choice(_NOISE_LEVELS), key.frame.color.shape)
             image = view.image((key.frame.color + noise).clip(0, 255).astype(np.uint8))
             heatmaps.append(clip.heatmaps(image, clip.text(info.instruction)).half())
-            masks.append(torch.from_numpy(view.mask(key.goal)))
+            sides = (max(side, _MIN_LABEL) for side in (key.goal.length, key.goal.width))
+            masks.append(torch.from_numpy(view.mask(ContactPatch(key.goal.pose, *sides))))
     if not masks:
         raise bad_input(f"{path} has no contact goal, which the paper's method needs. Remove it.")
     return Demonstration(info.instruction, torch.stack(heatmaps), torch.stack(masks))
