@@ -22,6 +22,7 @@ _ROBOT_MARGIN = 0.02  # m masked around that silhouette, for calibration and tim
 _SHADOW_REACH = 0.05  # m beyond that, where the tool's own shadow looks like a mark.
 _DEBRIS_HEIGHT = 0.018  # m; anything higher is an object.
 _SCATTER = 0.02  # m beside a stroke, where it may leave debris.
+_SAME_HUE = 0.1  # In a channel's share of the three
 _PAN_MARGIN = 0.008  # m
 _MAX_REACH = 0.8  # m from the surface's centre, when no workspace bounds it.
 _BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
@@ -69,7 +70,9 @@ class SurfaceMemory:
         hidden = grid.shadow(robot, camera.position, _ROBOT_MARGIN)
         self.visible = (grid.rectify(bare, camera) == 255) & ~hidden
         if pan:
-            self.visible &= ~grid.shadow(_all_but_the_ramp(pan), camera.position, _PAN_MARGIN)
+            done = grid.shadow(_all_but_the_ramp(pan), camera.position, _PAN_MARGIN)
+            self.visible &= ~done
+            self.contrast[done] = 0  # It may have been seen before the pan was recognised.
         color = _fill_gaps(grid.rectify(frame.color, camera), self.visible)
         self.background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
         renewed = self.visible | ~self.seen
@@ -85,6 +88,10 @@ class SurfaceMemory:
         if self._loose and self.visible.any():
             # A broom casts a ragged shadow, and stops in the same place after every stroke.
             contrast[_is_light_in_shadow(color, self.background, self.visible)] = 0
+        if pan and (ramp := pan.covers(grid.points, 2 * CELL) & self.visible).any():
+            hues = color[ramp] / (color[ramp].sum(axis=1, keepdims=True) + _DARK_LEVEL)
+            foreign = np.abs(hues - np.median(hues, axis=0)).max(axis=1, keepdims=True) > _SAME_HUE
+            contrast[ramp] *= foreign  # The rest is light and shade on the pan.
         self._remember(contrast, grow(hidden, _SHADOW_REACH / CELL))
         self.last_contact = query.planned[-1] if query.planned else None
         near_robot = grow(hidden, (LOOK_MARGIN - _ROBOT_MARGIN) / CELL)

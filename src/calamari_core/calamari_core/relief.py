@@ -33,7 +33,9 @@ class Relief:
         self.points = self.eye.astype(np.float32) + self._rays * depth[..., None]
         typical_depth = np.median(depth[::8, ::8][depth[::8, ::8] > 0]) if depth.any() else 1.0
         self.pixel = float(typical_depth * stride / camera.matrix[0, 0])  # m
-        silhouette = robot_pixels(camera, base_from_surface, robot, stride)
+        # The base is masked by its depth, not its outline: things can stand in front of it.
+        arm = [body for body in robot if np.abs(body[:, :2].mean(axis=0)).max() > _MOUNT / 2]
+        silhouette = robot_pixels(camera, base_from_surface, arm, stride)
         if camera.calibrated:
             from_base = np.abs(transform(base_from_surface, self.points)[..., :2]).max(axis=-1)
             silhouette |= (depth > 0) & (from_base < _MOUNT)

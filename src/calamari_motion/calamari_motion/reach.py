@@ -47,11 +47,11 @@ class Reach:
             for stops in _ways_round(state.base_from_target, poses[0]):
                 legs = itertools.pairwise(stops)
                 path = [p for leg in legs for p in path_clear_of(obstacles, *leg, surface, tool)]
-                if self._can_follow([*path, *poses, lifted], state):
+                if self.can_follow([*path, *poses, lifted], state):
                     return path
         return None
 
-    def _can_follow(self, path: Sequence[Pose], state: ArmState) -> bool:
+    def can_follow(self, path: Sequence[Pose], state: ArmState) -> bool:
         joints = state.joints
         for pose in path:
             if not (
@@ -76,7 +76,7 @@ class Reach:
 
     def _face_pose(self, goal: ContactPatch, state: ArmState) -> Pose | None:
         for turn in self._turns(goal, state):
-            if self._can_follow([goal.pose @ turn @ self._tool.face_from_tcp], state):
+            if self.can_follow([goal.pose @ turn @ self._tool.face_from_tcp], state):
                 return goal.pose @ turn
         return None
 

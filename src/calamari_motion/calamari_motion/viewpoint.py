@@ -7,7 +7,7 @@ import numpy as np
 from calamari_core.cell import Workspace
 from calamari_core.grid import SurfaceGrid
 from calamari_core.memory import LOOK_MARGIN
-from calamari_core.poses import Array, Pose, planar_pose
+from calamari_core.poses import Array, Pose, make_pose, planar_pose
 from calamari_core.protocols import ArmState, Prediction
 from calamari_motion.kinematics import Kinematics
 
@@ -49,6 +49,15 @@ def pose_to_look_from(
         if (count := hidden(joints)) < 0.8 * fewest:
             best, fewest = pose, count
     return best
+
+
+def poses_at_the_sides(start: Pose, workspace: Workspace) -> list[list[Pose]]:
+    """For each end of the work surface, places over it at the present height and yaw."""
+    xs = np.interp((0.33, 0.15, 0.55, 0.75), (0, 1), workspace.surface_x)
+    return [
+        [make_pose((x, 0.9 * y, start[2, 3]), start[:3, :3]) for x in xs]
+        for y in workspace.surface_y
+    ]
 
 
 def _closest_to_base(start: Pose, end: Pose) -> float:

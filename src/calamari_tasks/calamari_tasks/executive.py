@@ -23,7 +23,7 @@ from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
 from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height, path_clear_of
-from calamari_motion.viewpoint import pose_to_look_from
+from calamari_motion.viewpoint import pose_to_look_from, poses_at_the_sides
 from calamari_tasks.strokes import strokes_for
 
 _MAX_LOOKS = 5  # Moves aside in a row, with no goal between them.
@@ -72,6 +72,8 @@ class Executive:
         self._query = Query(instruction, episode=uuid.uuid4().hex)
         view = self._look()
         task = task_for(view.skill, self._tasks, self._tool)  # Before anything moves.
+        if task.skill == "sweep":
+            view = self._find_pan(view)
         view = self._search(view)
         require_target(view)
         while view.goal is not None:
@@ -145,6 +147,25 @@ class Executive:
         self.phase = Phase.LOOKING
         return self._request(planned=[])()
 
+    def _find_pan(self, view: Prediction) -> Prediction:
+        """Look from either side of the table, unless a pan that takes the broom is in view."""
+        for side in poses_at_the_sides(self._arm.state().base_from_target, self._workspace):
+            if view.pan and view.pan.opening > self._tool.face.length:
+                break
+            paths, state = (self._path_to(pose, view) for pose in side), self._arm.state()
+            if path := next((path for path in paths if self._reach.can_follow(path, state)), None):
+                view = self._look_from(path)
+        return view
+
+    def _path_to(self, end: Pose, view: Prediction) -> list[Pose]:
+        start = self._arm.state().base_from_target
+        return path_clear_of(view.obstacles, start, end, view.base_from_surface, self._tool)
+
+    def _look_from(self, path: list[Pose]) -> Prediction:
+        self.phase = Phase.MOVING_ASIDE
+        self._arm.follow_path(path)
+        return self._look()
+
     def _search(self, view: Prediction) -> Prediction:
         """Move aside until there is a goal, or the arm hides nothing that needs a look."""
         for _ in range(_MAX_LOOKS):
@@ -155,10 +176,7 @@ class Executive:
             aside = pose_to_look_from(raised, state, view, self._kinematics, self._workspace)
             if aside is None:
                 break
-            self.phase = Phase.MOVING_ASIDE
-            surface = view.base_from_surface
-            self._arm.follow_path(path_clear_of(view.obstacles, raised, aside, surface, self._tool))
-            view = self._look()
+            view = self._look_from(self._path_to(aside, view))
         if view.goal is None and (area := len(view.unseen) * UNSEEN_SPACING**2) > _MAX_UNSEEN:
             raise CalamariError(
                 Code.VIEW_BLOCKED,

@@ -17,6 +17,7 @@ _SMALLEST, _LARGEST = np.array([0.12, 0.1, 0.015]), np.array([0.5, 0.4, 0.25])  
 _MIN_AGREEMENT = 0.75  # Share of the outline, and of the points, that must lie on the model.
 _MAX_DOUBT = 0.004  # m
 _FIRST_GUESS_ERRORS = (0, 0.4, -0.4)  # rad
+_UNSEEN_RIM = 0.02  # m by which a pan may be higher than its points
 _LIP_IN_VIEW = 0.01  # m of floor that must show
 
 
@@ -44,10 +45,11 @@ def fit_pan(evidence: Evidence) -> Fit | None:
 
 
 def _refine(start: Array, evidence: Evidence, tolerance: float) -> OptimizeResult:
+    top = max(evidence.points[:, 2].max(), _SMALLEST[2]) + _UNSEEN_RIM
     return least_squares(
         _residuals,
         start,
-        bounds=([-np.inf] * 3 + [*_SMALLEST / 2], [np.inf] * 3 + [*_LARGEST * 1.2]),
+        bounds=([-np.inf] * 3 + [*_SMALLEST / 2], [np.inf] * 3 + [*_LARGEST[:2] * 1.2, top]),
         x_scale=(0.01, 0.01, 0.05, 0.01, 0.01, 0.01),
         loss="cauchy",
         f_scale=tolerance,
@@ -107,4 +109,6 @@ def _residuals(values: Array, evidence: Evidence) -> Array:
 
     x, y, z = pan.local(evidence.points).T
     off_walls = np.abs([z, y - pan.depth, np.abs(x) - pan.opening / 2]).min(axis=0)
+    above_the_rim = z - pan.height * np.minimum(y / pan.depth, 1)
+    off_walls = np.maximum(off_walls, above_the_rim / 2)
     return np.concatenate([off_outline / _OUTLINE_NOISE, off_walls / _POINT_NOISE])
