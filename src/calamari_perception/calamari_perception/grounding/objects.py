@@ -23,8 +23,7 @@ _SYNONYM = 0.92  # Text similarity above which a rival is the thing itself.
 _MAX_REGIONS = 16
 _CROP_TRUST = (40, 100), (0.2, 0.85)  # By size in pixels: a crop's say on colour, against a swatch.
 _DOUBT, _SURE_SHAPE, _SURE_COLOR = 4.0, 1.0, 8.0  # logits
-_TIE, _OVERRULE = 0.5, 0.8  # logits
-_BEYOND_SURE = 0.25  # What more certainty of the shape still counts.
+_TIE, _SHAPE_TIE, _OVERRULE = 0.5, 2.0, 0.8  # logits
 
 
 class ObjectFinder:
@@ -45,8 +44,11 @@ class ObjectFinder:
             names, texts = self._prompts(intent.thing)
             logits = LOGIT_SCALE * (crops @ texts.T).numpy()
             shape = logits[:, 0] - logits[:, 1:].max(axis=1)
-            is_plain_solid = np.isin(np.array(["", *names[1:]])[logits.argmax(axis=1)], _SOLIDS)
-            is_plain_solid &= shape < -_OVERRULE
+            solid = np.isin(["", *names[1:]], _SOLIDS)
+            is_plain_solid = (
+                logits[:, solid].max(axis=1, initial=-np.inf)
+                > logits[:, ~solid].max(axis=1) + _OVERRULE
+            )
         fits, color = np.flatnonzero(~is_plain_solid & (shape > -_DOUBT)), np.zeros(len(regions))
         if intent.colors and len(fits):
             chosen = [regions[index] for index in fits]
@@ -59,10 +61,10 @@ class ObjectFinder:
         fits = fits[(color[fits] >= 0) & (shape[fits] + color[fits] >= 0)]
         if not len(fits):
             return None
-        shape = np.minimum(shape, _SURE_SHAPE + _BEYOND_SURE * (shape - _SURE_SHAPE))
-        scores = (shape + np.minimum(color, _SURE_COLOR))[fits]
-        best = regions[fits[scores.argmax()]]
-        tied = (regions[index] for index in fits[scores > scores.max() - _TIE])
+        scores = (np.minimum(shape, _SURE_SHAPE) + np.minimum(color, _SURE_COLOR))[fits]
+        fits = fits[scores > scores.max() - _TIE]
+        best = regions[fits[shape[fits].argmax()]]
+        tied = (regions[index] for index in fits[shape[fits] > shape[fits].max() - _SHAPE_TIE])
         if any(np.linalg.norm(r.top - best.top) > max(r.extent, best.extent) for r in tied):
             raise CalamariError(
                 Code.AMBIGUOUS_TARGET,
