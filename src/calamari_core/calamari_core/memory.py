@@ -52,12 +52,17 @@ class SurfaceMemory:
         self.visible = np.zeros(self.grid.shape, bool)  # Bare in the latest frame.
         self.seen = self.visible.copy()  # Bare in any frame.
         self.covered = self.visible.copy()  # Touched since it was seen, or about to be.
+        self.sunlit = self.visible.copy()  # Probably a patch of light within a shadow.
         self.wipes = np.zeros(self.grid.shape, int)  # Times touched and then seen.
         self.last_contact: ContactPatch | None = None
         self._ceiling = np.zeros(self.grid.shape, np.float32)
         self._touched = self.visible.copy()
         self._unseen = ~self.visible
         self._viewpoint = frame.camera.position
+
+    @property
+    def is_untouched(self) -> bool:
+        return not (self.covered.any() or self.wipes.any())
 
     def update(
         self, frame: Frame, robot: Sequence[Array], query: Query, pan: Dustpan | None = None
@@ -85,9 +90,12 @@ class SurfaceMemory:
         self._touched = (self._touched | touched) & ~self.visible
         self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
         contrast = _contrast(color, self.background)
-        if self._loose and self.visible.any():
+        if self.visible.any() and (self._loose or self.is_untouched):
+            sunlit = _is_light_in_shadow(color, self.background, self.visible)
+            self.sunlit[self.visible] = sunlit[self.visible]
+        if self._loose:
             # A broom casts a ragged shadow, and stops in the same place after every stroke.
-            contrast[_is_light_in_shadow(color, self.background, self.visible)] = 0
+            contrast[self.sunlit] = 0
         if pan and (ramp := pan.covers(grid.points, 2 * CELL) & self.visible).any():
             hues = color[ramp] / (color[ramp].sum(axis=1, keepdims=True) + _DARK_LEVEL)
             foreign = np.abs(hues - np.median(hues, axis=0)).max(axis=1, keepdims=True) > _SAME_HUE

@@ -75,6 +75,8 @@ class Observer:
         self._aimed_at[:] = False
         memory.update(frame, robot, query, self.pans.pan)
         contrast, target = memory.contrast, np.zeros(memory.grid.shape, np.float32)
+        if memory.is_untouched:  # Light is no reason to touch a clean table.
+            contrast = contrast * ~memory.sunlit[..., None]
         if pan := self.pans.pan:
             # A slope down to the lip. Its sign sets it apart from a thing to press.
             inward = pan.local(memory.grid.points)[..., 1]

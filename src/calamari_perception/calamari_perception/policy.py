@@ -80,8 +80,7 @@ class ContactPolicy:
         if observer.marks:  # Whatever else looks like a mark, aim only at one that was named.
             near = grow(observer.marks.named & ~observer.memory.covered, _NEAR_MARK)
             maps.logits[0, torch.from_numpy(~near[::STRIDE, ::STRIDE])] = -torch.inf
-        memory = observer.memory
-        may_be_clean = not (observer.intent.target or memory.covered.any() or memory.wipes.any())
+        may_be_clean = observer.memory.is_untouched and not observer.intent.target
         vector = best_goal(maps, _FIRST_TOUCH_LOGIT if may_be_clean else 0)
         if vector is None:
             return None

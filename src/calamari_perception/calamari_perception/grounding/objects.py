@@ -1,5 +1,6 @@
 """Finds the object that an instruction names, or finds that it is not there."""
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 
@@ -23,7 +24,8 @@ _SYNONYM = 0.92  # Text similarity above which a rival is the thing itself.
 _MAX_REGIONS = 16
 _CROP_TRUST = (40, 100), (0.2, 0.85)  # By size in pixels: a crop's say on colour, against a swatch.
 _DOUBT, _SURE_SHAPE, _SURE_COLOR = 4.0, 1.0, 8.0  # logits
-_TIE, _SHAPE_TIE, _OVERRULE = 0.5, 2.0, 0.8  # logits
+_MIN_LEAD = 0.4  # logits over a plain solid; pressing the wrong thing is worse than declining.
+_TIE, _SHAPE_TIE, _CLOSE_CALL, _CLEAR_LEAD = 0.5, 2.0, 1.5, 0.8  # logits
 
 
 class ObjectFinder:
@@ -39,17 +41,12 @@ class ObjectFinder:
         if not regions or not intent.target:
             return None
         crops = self._look(frame, regions)
-        shape, is_plain_solid = np.zeros(len(regions)), np.zeros(len(regions), bool)
+        shape, color = np.zeros((2, len(regions)))
+        fits = np.arange(len(regions))
         if intent.thing:
-            names, texts = self._prompts(intent.thing)
-            logits = LOGIT_SCALE * (crops @ texts.T).numpy()
-            shape = logits[:, 0] - logits[:, 1:].max(axis=1)
-            solid = np.isin(["", *names[1:]], _SOLIDS)
-            is_plain_solid = (
-                logits[:, solid].max(axis=1, initial=-np.inf)
-                > logits[:, ~solid].max(axis=1) + _OVERRULE
-            )
-        fits, color = np.flatnonzero(~is_plain_solid & (shape > -_DOUBT)), np.zeros(len(regions))
+            own, solid, rival = self._logits(crops, intent.thing)
+            shape = own - np.maximum(solid, rival)
+            fits = fits[(shape > -_DOUBT) & ~_overruled(own + _CLOSE_CALL, solid, rival)]
         if intent.colors and len(fits):
             chosen = [regions[index] for index in fits]
             trust = np.interp([region.size for region in chosen], *_CROP_TRUST)
@@ -59,6 +56,13 @@ class ObjectFinder:
             )
         # CLIP is often unsure of a noun. The right colour can make up for that.
         fits = fits[(color[fits] >= 0) & (shape[fits] + color[fits] >= 0)]
+        close = [
+            index for index in fits if intent.thing and own[index] < solid[index] + _CLOSE_CALL
+        ]
+        for index in close:
+            views_of_it = torch.cat([crops[index, None], self._look_again(frame, regions[index])])
+            if _overruled(*self._logits(views_of_it, intent.thing).mean(axis=1)):
+                fits = fits[fits != index]
         if not len(fits):
             return None
         scores = (np.minimum(shape, _SURE_SHAPE) + np.minimum(color, _SURE_COLOR))[fits]
@@ -82,9 +86,30 @@ class ObjectFinder:
             embeddings[torch.from_numpy(sides == side)] = self._clip.embed_images(np.stack(crops))
         return embeddings
 
+    def _look_again(self, frame: Frame, region: Region) -> Tensor:
+        """Embeddings of a sharper, a wider and a tighter crop. Their errors partly cancel."""
+        crops = (
+            crop(frame.color, dataclasses.replace(region, size=zoom * region.size), side)
+            for zoom, side in ((1, 208), (1.7, 160), (0.7, 128))
+        )
+        return torch.cat([self._clip.embed_images(each[None]) for each in crops])
+
+    def _logits(self, crops: Tensor, thing: str) -> Array:
+        """(3, N): of the thing, of the likeliest plain solid, and of the likeliest other rival."""
+        names, texts = self._prompts(thing)
+        own, *others = LOGIT_SCALE * (texts @ crops.T).numpy()
+        is_solid = np.isin(names[1:], _SOLIDS)
+        groups = (np.array(others)[chosen] for chosen in (is_solid, ~is_solid))
+        return np.array([own, *(group.max(axis=0, initial=-np.inf) for group in groups)])
+
     def _embed_prompts(self, thing: str) -> tuple[list[str], Tensor]:
         """The thing and then its rivals, with their embeddings."""
         names = [thing, *_SOLIDS, *_RIVALS]
         texts = self._clip.embed([f"a photo of a {name}." for name in names])
         kept = [0, *np.flatnonzero(texts @ texts[0] < _SYNONYM).tolist()]
         return [names[index] for index in kept], texts[kept]
+
+
+def _overruled(own: Array, solid: Array, rival: Array) -> Array:
+    """Whether it is a cube or a ball. If other rivals come near too, CLIP is only unsure."""
+    return np.asarray((solid > own - _MIN_LEAD) & (solid > rival + _CLEAR_LEAD))
