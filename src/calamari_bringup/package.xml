@@ -9,6 +9,7 @@
   <exec_depend>calamari_bench</exec_depend>
   <exec_depend>calamari_ros</exec_depend>
   <exec_depend>calamari_viz</exec_depend>
+  <exec_depend>reorient_planner</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>

@@ -17,7 +17,7 @@ from calamari_franka.settings import BridgeSettings
 from calamari_perception.features import Features
 from calamari_perception.paper.policy import PaperPolicy
 from calamari_perception.policy import ContactPolicy
-from calamari_perception.weights_file import SHIPPED_WEIGHTS
+from calamari_perception.shipped import SHIPPED_WEIGHTS
 from calamari_sim.demonstrator import PushDemonstrator, SweepDemonstrator, WipeDemonstrator
 from calamari_sim.scene_file import SceneFile
 from calamari_sim.simulator import Simulator

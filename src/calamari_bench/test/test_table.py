@@ -9,7 +9,7 @@ from calamari_bench.table.plan import CELLS, ROWS, seeds_of
 from calamari_bench.table.report import as_markdown, tabulate, wilson_interval
 from calamari_core.task import load_task
 from calamari_core.tool import load_tool
-from calamari_perception.weights_file import SHIPPED_WEIGHTS
+from calamari_perception.shipped import SHIPPED_WEIGHTS
 from calamari_sim.scene_file import load_scene_file
 
 

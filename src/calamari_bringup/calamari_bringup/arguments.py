@@ -1,6 +1,7 @@
 """The command line's grammar. It imports nothing heavy."""
 
 import argparse
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
     def command(name: str, handler: str, summary: str) -> Callable[..., object]:
         sub = commands.add_parser(name, help=summary, description=summary)
+        sub._negative_number_matcher = re.compile(r"-\.?\d")  # Else -1e-05 reads as an option.
         sub.set_defaults(handler=handler, json=False)
         if not handler.startswith("develop"):
             sub.add_argument("--json", action="store_true", help="print the result as one object")
@@ -32,14 +34,21 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add("instruction", metavar="TEXT")
 
     add = command(
-        "bench", "bench.bench", "score a task over seeds; or measure `table`, `speed` or `language`"
+        "bench",
+        "bench.bench",
+        "score a task over seeds; or measure `table`, `stable-pose`, `speed` or `language`",
     )
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
-    add("--method", choices=("ours", "paper", *_CONTROLS), default="ours")
+    add("--method", choices=("ours", "paper", *_CONTROLS, "box", "hull"), default="ours")
     _add_weights(add)
     add("--out", type=Path, metavar="DIR", help="for `table`: where to write it")
     add("--paper-weights", type=Path, metavar="DIR", help="for `table`: TASK.safetensors files")
+    add("--objects", type=Path, metavar="DIR", help="for `stable-pose`: meshes, or `household`")
+    add("--cameras", type=int, choices=range(1, 5), help="for `stable-pose`; default: 4")
+    add(
+        "--calibration-error", type=_small_length, metavar="M", help="for `stable-pose`; default: 0"
+    )
 
     add = command("collect", "learning.collect", "record scripted demonstrations")
     _add_episode_options(add, seed=TRAINING_SEED)
@@ -55,6 +64,20 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
     add = command("train-reader", "learning.train_reader", "train the instruction reader")
     _add_training_options(add, steps=3000)
+
+    add = command("train-verifier", "stable_pose.train", "generate shapes, and train the verifier")
+    _add_training_options(add, steps=8000, seed=TRAINING_SEED)
+    add("--shapes", type=_integer(10, 10**5), default=5000, metavar="N", help="default: 5000")
+
+    add = command("stable-pose", "stable_pose.predict", "say how one object would stand")
+    add("files", type=Path, nargs="+", metavar="FILE", help="PLY, PCD or NPY, one for each view")
+    vector = {"type": float, "nargs": 3, "metavar": tuple("XYZ")}
+    add("--viewpoint", **vector, action="append", default=[], help="the camera of each file")
+    add("--table", type=float, nargs=4, metavar=tuple("ABCD"), help="ax+by+cz+d=0; default: z=0")
+    add("--onto", **vector, help="the normal of the surface to stand it on; default: the table's")
+    add("--objective", choices=("tallest", "most_stable"), default="tallest")
+    add("--picture", type=Path, metavar="FILE", help="draw the poses, as PNG or JPEG")
+    _add_weights(add)
 
     add = command("predict", "predict.predict", "predict one contact goal from files")
     add("--color", type=Path, required=True, metavar="FILE")
@@ -85,14 +108,20 @@ def _add_stack_options(add: Callable[..., object]) -> None:
     add("--params-file", type=Path, metavar="FILE", help="ROS parameters for the nodes")
 
 
-def _add_training_options(add: Callable[..., object], steps: int) -> None:
+def _add_training_options(add: Callable[..., object], steps: int, seed: int = 0) -> None:
     add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
     add("--steps", type=_integer(10, 10**6), default=steps, metavar="N", help=f"default: {steps}")
-    add("--seed", type=_integer(0, 2**31), default=0)
+    add("--seed", type=_integer(0, 2**31), default=seed, help=f"default: {seed}")
 
 
 def _add_weights(add: Callable[..., object]) -> None:
     add("--weights", type=Path, metavar="FILE", help="default: the shipped weights")
+
+
+def _small_length(text: str) -> float:
+    if not 0 <= float(text) <= 0.05:
+        raise argparse.ArgumentTypeError("give metres, from 0 to 0.05")
+    return float(text)
 
 
 def _integer(low: int, high: int) -> Callable[[str], int]:

@@ -7,13 +7,14 @@ from calamari_bringup.resources import find_config, shipped_configs
 from calamari_core.errors import bad_input
 from calamari_core.task import Task, instruction_words, load_task
 from calamari_core.tool import Tool, load_tool
+from calamari_core.weights_file import check_weights
 from calamari_perception.hub import (
     PAPER_CLIP,
     clip_checkpoint,
     resnet_checkpoint,
     sentence_encoder_folder,
 )
-from calamari_perception.weights_file import SHIPPED_WEIGHTS, check_weights
+from calamari_perception.shipped import SHIPPED_WEIGHTS
 from calamari_ros.stack import NodeSpec, simulated_stack
 from calamari_sim.scene import name_target
 from calamari_sim.scene_file import SceneFile, load_scene_file

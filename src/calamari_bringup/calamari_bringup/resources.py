@@ -36,3 +36,9 @@ def check_output(path: Path, suffixes: Sequence[str]) -> None:
         raise bad_input(f"Cannot write {path}. Give a name that ends in {' or '.join(suffixes)}.")
     if not path.parent.is_dir() or path.is_dir():
         raise bad_input(f"Cannot write {path}. Give a file name in a folder that exists.")
+
+
+def check_new_weights(path: Path) -> None:
+    check_output(path, [".safetensors"])
+    if path.exists():
+        raise bad_input(f"{path} exists already. Choose another --out, or remove it.")

@@ -8,9 +8,12 @@ import sys
 
 import numpy as np
 import pytest
+import trimesh
 from PIL import Image
 
 from calamari_core.camera import millimetres
+from calamari_core.poses import make_pose, planar_pose, rotation_matrix, transform
+from calamari_sim.shapes.scanner import Scanner, paper_rig
 
 
 def calamari(*arguments, cwd, **environment):
@@ -84,6 +87,8 @@ def assert_one_message(done, cause):
         (["run", "wipe", "--params-file", "alone.yaml"], "must agree"),
         (["collect", "wipe", "--tool", "fingertip", "--out", "demos"], "kind `wiper`"),
         (["bench", "wipe", "--method", "paper"], "No weights are shipped"),
+        (["stable-pose", "a.ply"], "--viewpoint X Y Z once for each file"),
+        (["bench", "stable-pose", "--objects", "."], "holds no meshes"),
         (["bench", "table"], "--out"),
         (["bench", "table", "--out", "t", "--paper-weights", "."], "wipe.safetensors does not"),
         (["train", ".", "--out", "w.safetensors"], "no episodes"),
@@ -154,3 +159,30 @@ def test_run_presses_a_button_through_the_real_nodes(tmp_path):
 def test_predict_declines_with_a_named_status(files, arguments, status):
     done = calamari(*arguments, "--json", cwd=files)
     assert (done.returncode, json.loads(done.stdout)["status"]) == (1, status)
+
+
+def test_stable_pose_answers_in_the_frame_of_its_input(tmp_path):
+    box, rng = trimesh.creation.box((0.16, 0.07, 0.05)), np.random.default_rng(0)
+    views = Scanner(box).scan(planar_pose(0, 0, 0.025), paper_rig(2, 0, rng), rng)
+    input_from_table = make_pose((0.1, -0.2, 0.9), rotation_matrix((2.0, 0.3, -0.5)))
+    axis, _, up, origin = input_from_table[:3].T
+    arguments = ["--table", *-up, up @ origin, "--picture", "pose.png"]
+    for index, (points, eye) in enumerate(views):
+        np.save(tmp_path / f"{index}.npy", transform(input_from_table, points))
+        arguments += ["--viewpoint", *transform(input_from_table, eye)]
+    result = result_of("stable-pose", "0.npy", "1.npy", *arguments, cwd=tmp_path)
+    assert abs(axis @ result["contact_normal"]) > np.cos(0.08)
+    np.testing.assert_allclose(np.dot(result["rotation"], result["contact_normal"]), -up, atol=1e-5)
+    assert result["confidence"] > 0.5
+    assert Image.open(tmp_path / "pose.png").height == 360
+
+
+def test_bench_stable_pose_labels_meshes_itself_and_takes_new_weights(tmp_path):
+    trimesh.creation.cone(0.05, 0.12, sections=64).export(tmp_path / "cone.stl")
+    options = ["bench", "stable-pose", "--objects", ".", "--episodes", 4, "--seed", 500_000]
+    result = result_of(*options, cwd=tmp_path)
+    assert (result["success_rate"], result["trials"]) == (1, 4)
+    assert result["maen_rad"] < 0.05
+    brief = ["--shapes", 10, "--steps", 10, "--out", "w.safetensors"]
+    assert result_of("train-verifier", *brief, cwd=tmp_path)["scans"] > 10
+    assert result_of(*options, "--weights", "w.safetensors", cwd=tmp_path)["confident_share"] == 0

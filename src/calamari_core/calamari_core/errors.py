@@ -14,6 +14,7 @@ class Code(StrEnum):
     TARGET_NOT_FOUND = "target_not_found"
     AMBIGUOUS_TARGET = "ambiguous_target"
     MARKS_REMAIN = "marks_remain"
+    NO_STABLE_POSE = "no_stable_pose"
     WRONG_TOOL = "wrong_tool"
     SURFACE_NOT_FOUND = "surface_not_found"
     GOAL_LIMIT = "goal_limit"

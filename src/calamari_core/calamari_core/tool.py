@@ -13,10 +13,11 @@ from typing import Literal, Self
 import cv2
 import numpy as np
 from pydantic import model_validator
-from scipy.spatial import ConvexHull, QhullError
+from scipy.spatial import ConvexHull
 
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
+from calamari_core.mesh_files import load_mesh
 from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, wrap
 from calamari_core.settings import (
     Color,
@@ -24,11 +25,9 @@ from calamari_core.settings import (
     Position,
     Settings,
     load_yaml,
-    require_file,
     setting,
 )
 
-MAX_MESH_BYTES = 100_000_000
 MIN_SIZE, MAX_SIZE = 0.002, 0.6
 FACE_DEPTH = 0.0015  # A head's lowest 1.5 mm are its contact face.
 FINGERTIP_REACH = 0.012  # The fingertips end this far beyond the TCP.
@@ -114,7 +113,7 @@ def load_tool(path: Path) -> Tool:
     if spec.head:
         parts = [spec.head.vertices(bottom=0)]
     else:
-        parts = [_load_mesh(path.parent / str(spec.mesh), spec.mesh_scale)]
+        parts = [_head_from_mesh(path.parent / str(spec.mesh), spec.mesh_scale)]
     if spec.handle:
         offset = np.array([*spec.handle_offset, 0])
         parts.append(spec.handle.vertices(bottom=parts[0][:, 2].max()) + offset)
@@ -137,19 +136,12 @@ def load_tool(path: Path) -> Tool:
     return Tool(path.stem, spec, parts)
 
 
-def _load_mesh(path: Path, scale: float) -> Array:
+def _head_from_mesh(path: Path, scale: float) -> Array:
     """The hull of a z-up mesh, moved so that its contact face is centred on the origin."""
-    import trimesh  # Slow to import, and most tools are boxes.
+    import trimesh
 
-    require_file(path, "tool mesh", MAX_MESH_BYTES)
-    try:
-        vertices = np.asarray(trimesh.load_mesh(path).vertices) * scale
-        hull = ConvexHull(vertices)
-    except Exception as error:  # Each of trimesh's parsers fails in its own way.
-        cause = "it has no volume" if isinstance(error, QhullError) else str(error)
-        raise bad_input(
-            f"The tool mesh {path} cannot be used ({cause}). Export it as STL, OBJ, PLY or GLB."
-        ) from None
+    vertices = np.asarray(load_mesh(path, "tool mesh").vertices) * scale
+    hull = ConvexHull(vertices)
     size = np.ptp(vertices, axis=0).max()
     if not 5 * MIN_SIZE <= size <= MAX_SIZE:
         raise bad_input(

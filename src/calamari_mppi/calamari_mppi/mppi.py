@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from calamari_core.errors import CalamariError, Code
+from calamari_core.devices import require_device
 from calamari_core.poses import Array
 from calamari_core.tool import Tool
 from calamari_mppi import costs
@@ -69,8 +69,7 @@ def _compiled() -> Callable[..., tuple[Tensor, Tensor]]:
 
 class Mppi:
     def __init__(self, settings: MppiSettings, tool: Tool) -> None:
-        if settings.device == "cuda" and not torch.cuda.is_available():
-            raise CalamariError(Code.NOT_READY, "No CUDA device was found. Plan on `cpu`.")
+        require_device(settings.device)
         self._device = settings.device
         points, face_area = sample_face(tool)
         self.points = self._tensor(points)

@@ -15,6 +15,7 @@ import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor
 
+from calamari_core.devices import fastest_dtype
 from calamari_core.poses import Array
 from calamari_core.task import instruction_words
 from calamari_perception.hub import CLIP, ClipModel, clip_checkpoint
@@ -28,12 +29,6 @@ _CONTRAST = 0.05  # The cosine similarity, over the map's mean, that counts as f
 class Text(NamedTuple):
     words: list[str]
     embeddings: Tensor  # (1 + words, 512), unit length: the sentence, then each word.
-
-
-def fastest_dtype(device: str) -> torch.dtype:
-    """bfloat16 is three times faster where the processor has it, and far slower where not."""
-    native = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
 
 
 class Clip:

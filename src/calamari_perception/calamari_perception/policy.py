@@ -12,15 +12,16 @@ import torch
 from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch, sweep
-from calamari_core.errors import CalamariError, Code
+from calamari_core.devices import require_device
 from calamari_core.masks import grow
 from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
+from calamari_core.weights_file import load_weights
 from calamari_perception.explanation import Explanation
 from calamari_perception.features import STRIDE, Features, vector_patch
 from calamari_perception.network import GoalNetwork, best_goal
 from calamari_perception.observer import Observer, Senses
-from calamari_perception.weights_file import SHIPPED_WEIGHTS, load_weights
+from calamari_perception.shipped import SHIPPED_WEIGHTS
 
 _REMEMBERED_EPISODES = 4
 _MAX_WIPES = 5  # A mark that is still there after this many does not come off.
@@ -40,8 +41,7 @@ class ContactPolicy:
         weights: Path = SHIPPED_WEIGHTS,
         device: Literal["cpu", "cuda"] = "cpu",
     ) -> None:
-        if device == "cuda" and not torch.cuda.is_available():
-            raise CalamariError(Code.NOT_READY, "No CUDA device was found. Predict on `cpu`.")
+        require_device(device)
         self._workspace, self._device = workspace, device
         self.network = load_weights(GoalNetwork(), weights, "contact goal").to(device)
         self.senses = Senses(device)

@@ -11,13 +11,13 @@ from torch import Tensor
 from tqdm import tqdm
 
 from calamari_core.memory import CELL
+from calamari_core.optimization import mixed_precision, optimize
+from calamari_core.weights_file import save_weights
 from calamari_episodes.bag import find_episodes
 from calamari_perception.hub import CLIP
 from calamari_perception.network import GoalMaps, GoalNetwork, best_goal, cell_centers
 from calamari_perception.observer import Senses
-from calamari_perception.optimization import mixed_precision, optimize
 from calamari_perception.samples import Sample, random_crop, restyle, samples_of, stack
-from calamari_perception.weights_file import save_weights
 
 _BATCH = 32
 _LABEL_SPREAD = 2.5  # grid cells

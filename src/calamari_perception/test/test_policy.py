@@ -9,7 +9,7 @@ from calamari_core.errors import CalamariError
 from calamari_core.poses import planar_pose, wrap, yaw_of
 from calamari_core.protocols import Query
 from calamari_perception.policy import ContactPolicy
-from calamari_perception.weights_file import SHIPPED_WEIGHTS
+from calamari_perception.shipped import SHIPPED_WEIGHTS
 
 OURS = {"model": "calamari contact goal", "format": "1"}
 WIPE = Query("wipe the dots up")

@@ -5,10 +5,24 @@ from typing import Any
 
 from calamari_bench.table.plan import CELLS
 from calamari_bringup.choices import choose, usable_paper_weights, usable_weights
+from calamari_bringup.commands import stable_pose
 from calamari_core.errors import bad_input
+
+_ONLY_FOR = {
+    "out": "table",
+    "paper_weights": "table",
+    "objects": "stable-pose",
+    "cameras": "stable-pose",
+    "calibration_error": "stable-pose",
+}
 
 
 def bench(arguments: Namespace) -> dict[str, Any]:
+    for option, task in _ONLY_FOR.items():
+        if getattr(arguments, option) is not None and arguments.task != task:
+            raise bad_input(
+                f"Only `bench {task}` takes --{option.replace('_', '-')}. Leave it out."
+            )
     if arguments.task == "language":
         from calamari_bench import language
 
@@ -16,8 +30,12 @@ def bench(arguments: Namespace) -> dict[str, Any]:
     seeds = range(arguments.seed, arguments.seed + arguments.episodes)
     if arguments.task == "table":
         return _table(arguments, seeds)
-    if arguments.out or arguments.paper_weights:
-        raise bad_input("Only `bench table` takes --out and --paper-weights. Leave them out.")
+    if arguments.task == "stable-pose":
+        return stable_pose.bench(arguments, seeds)
+    if arguments.method in ("box", "hull"):
+        raise bad_input(
+            f"Only `bench stable-pose` has the method {arguments.method}. Choose another."
+        )
     timing = arguments.task == "speed"
     task = "wipe" if timing else arguments.task
     chosen = choose(task, arguments.tool, arguments.scene, arguments.instruction)

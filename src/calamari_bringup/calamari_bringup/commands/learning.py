@@ -5,11 +5,10 @@ Each checks its input before it imports torch, so that a mistake is reported at 
 
 from argparse import Namespace
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from calamari_bringup.choices import choose
-from calamari_bringup.resources import check_output
+from calamari_bringup.resources import check_new_weights
 from calamari_core.errors import bad_input
 
 
@@ -29,7 +28,7 @@ def collect(arguments: Namespace) -> dict[str, Any]:
 
 
 def train(arguments: Namespace) -> dict[str, Any]:
-    _check_new_weights(arguments.out)
+    check_new_weights(arguments.out)
     from calamari_perception import training
     from calamari_perception.paper import training as paper_training
 
@@ -42,14 +41,8 @@ def train(arguments: Namespace) -> dict[str, Any]:
 
 
 def train_reader(arguments: Namespace) -> dict[str, Any]:
-    _check_new_weights(arguments.out)
+    check_new_weights(arguments.out)
     from calamari_perception.language import training
 
     loss = training.train_reader(arguments.out, arguments.steps, arguments.seed)
     return {"final_loss": loss, "out": str(arguments.out)}
-
-
-def _check_new_weights(path: Path) -> None:
-    check_output(path, [".safetensors"])
-    if path.exists():
-        raise bad_input(f"{path} exists already. Choose another --out, or remove it.")

@@ -12,9 +12,10 @@ from torch import Tensor, nn
 
 from calamari_core.errors import CalamariError, Code
 from calamari_core.task import instruction_words
+from calamari_core.weights_file import load_weights
 from calamari_perception.hub import sentence_encoder_folder
 from calamari_perception.language.grammar import DECLINE, SKILLS, Tag
-from calamari_perception.weights_file import SHIPPED_READER, load_weights
+from calamari_perception.shipped import SHIPPED_READER
 
 _ENCODER_WIDTH, _WIDTH = 384, 128
 _MIN_CONFIDENCE = 0.6  # Declining wrongly costs a sentence; moving wrongly can cost more.

@@ -7,10 +7,10 @@ import torch.nn.functional as F
 from torch.nn.utils.rnn import pad_sequence
 from tqdm import trange
 
+from calamari_core.weights_file import save_weights
 from calamari_perception.hub import SENTENCE_REPOSITORY
 from calamari_perception.language.grammar import DECLINE, Grammar
 from calamari_perception.language.reader import ReaderHead, SentenceEncoder
-from calamari_perception.weights_file import save_weights
 
 _BATCH = 64
 _SENTENCES_PER_STEP = 6

@@ -8,8 +8,8 @@ import torchvision
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from calamari_core.devices import fastest_dtype
 from calamari_perception.features import HISTORY
-from calamari_perception.heatmaps import fastest_dtype
 from calamari_perception.hub import resnet_checkpoint
 from calamari_perception.network import temporal_transformer, visual_language_transformer
 from calamari_perception.paper.relevancy import SIDE

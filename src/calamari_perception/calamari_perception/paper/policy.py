@@ -13,11 +13,11 @@ from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
+from calamari_core.weights_file import check_weights, load_weights
 from calamari_perception.features import HISTORY
 from calamari_perception.paper.network import HeatmapEncoder, PaperNetwork
 from calamari_perception.paper.relevancy import SIDE, CropCount, RelevancyClip
 from calamari_perception.paper.view import WorkspaceView
-from calamari_perception.weights_file import check_weights, load_weights
 
 
 class PaperPolicy:

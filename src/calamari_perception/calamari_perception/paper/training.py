@@ -14,15 +14,15 @@ from tqdm import tqdm
 
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
+from calamari_core.optimization import mixed_precision, optimize
+from calamari_core.weights_file import save_weights
 from calamari_episodes.bag import find_episodes, read_episode
 from calamari_motion.kinematics import Kinematics
 from calamari_perception.features import HISTORY
 from calamari_perception.hub import PAPER_CLIP
-from calamari_perception.optimization import mixed_precision, optimize
 from calamari_perception.paper.network import HeatmapEncoder, PaperNetwork
 from calamari_perception.paper.relevancy import SIDE, CropCount, RelevancyClip
 from calamari_perception.paper.view import WorkspaceView
-from calamari_perception.weights_file import save_weights
 
 _BATCH = 32
 _NOISE_LEVELS = (0, 2, 4, 8)  # Standard deviations, of 255, added to the colour image.

@@ -1,4 +1,4 @@
-"""The optimisation loop that the goal networks share."""
+"""The optimisation loop that the networks share."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from tqdm import trange
 
-from calamari_perception.heatmaps import fastest_dtype
+from calamari_core.devices import fastest_dtype, keep_freed_memory
 
 
 def mixed_precision() -> torch.autocast:
@@ -18,6 +18,7 @@ def optimize(
     network: nn.Module, batch_loss: Callable[[], Tensor], steps: int, learning_rate: float
 ) -> float:
     """Train in place, leave the network in evaluation mode, and return the smoothed last loss."""
+    keep_freed_memory()
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimizer, learning_rate, steps + 1, pct_start=0.1

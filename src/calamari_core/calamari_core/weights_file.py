@@ -15,12 +15,10 @@ from calamari_core.settings import require_file
 if TYPE_CHECKING:
     from torch import nn
 
-SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "contact_goal.safetensors"
-SHIPPED_READER = SHIPPED_WEIGHTS.with_stem("instruction_reader")
 FORMAT = "1"
 _MAX_BYTES = 50_000_000
 
-Model = Literal["contact goal", "paper contact goal", "instruction reader"]
+Model = Literal["contact goal", "paper contact goal", "instruction reader", "pose verifier"]
 Network = TypeVar("Network", bound="nn.Module")
 
 

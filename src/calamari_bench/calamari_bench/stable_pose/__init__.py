@@ -1,0 +1,1 @@
+"""Training data and scores for stable-pose prediction."""

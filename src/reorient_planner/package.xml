@@ -1,0 +1,15 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>reorient_planner</name>
+  <version>0.1.0</version>
+  <description>Stable-pose prediction from point clouds, and its training.</description>
+  <maintainer email="maintainers@calamari.invalid">Calamari maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>calamari_core</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,1 @@
+"""Says which face of an object should touch the table."""
