@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from calamari_perception.heatmaps import Clip
-from calamari_perception.hub import CLIP_ARCHITECTURE, clip_checkpoint
+from calamari_perception.hub import CLIP, clip_checkpoint
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +15,7 @@ def clip():
 
 def test_text_embeddings_are_open_clips_own(clip):
     sentences = ["wipe", "please wipe the dots off the table"]
-    reference = open_clip.create_model(CLIP_ARCHITECTURE, pretrained=str(clip_checkpoint())).eval()
+    reference = open_clip.create_model(CLIP.architecture, pretrained=str(clip_checkpoint())).eval()
     with torch.inference_mode():
         expected = reference.encode_text(open_clip.tokenize(sentences), normalize=True)
     assert (clip.embed(sentences) * expected).sum(-1).min() > 0.999
