@@ -86,7 +86,7 @@ def _usable_verifier(weights: Path | None) -> Path:
 def _direction(values: list[float], option: str) -> Array:
     if not (np.isfinite(values).all() and np.linalg.norm(values[:3]) > 0):
         raise bad_input(f"{option} is {values}, which gives no direction. Give a normal vector.")
-    return np.array(values) / float(np.linalg.norm(values[:3]))
+    return np.asarray(np.array(values) / float(np.linalg.norm(values[:3])))
 
 
 def _table(plane: list[float] | None, eye: Array) -> Pose:
