@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from calamari_core.hand import HandCommand
 from calamari_core.poses import Pose
 from calamari_core.protocols import (
     BRIDGE_PERIOD,
@@ -17,6 +18,7 @@ from calamari_franka.bridge import Bridge
 from calamari_franka.settings import BridgeSettings
 from calamari_motion.kinematics import Kinematics
 from calamari_sim.renderer import Renderer
+from calamari_sim.simulated_arm import SimulatedArm
 from calamari_sim.simulator import Simulator
 
 PREDICTION_DELAY = 0.5  # s of simulated time, fixed so that results repeat.
@@ -27,7 +29,7 @@ class LocalArm:
 
     def __init__(
         self,
-        simulator: Simulator,
+        simulator: SimulatedArm,
         settings: BridgeSettings,
         on_tick: Callable[[], None] = lambda: None,
     ) -> None:
@@ -50,12 +52,19 @@ class LocalArm:
 
     def follow_path(self, poses: Sequence[Pose]) -> None:
         self.bridge.follow_path(poses)
-        while self.bridge.moving:
-            self.wait(BRIDGE_PERIOD)
-        self.state()
+        self._wait_until_still()
 
     def tare(self) -> None:
         self.bridge.tare()
+
+    def grip(self, command: HandCommand) -> float:
+        self.bridge.grip(command)
+        return self._wait_until_still().opening or 0.0
+
+    def _wait_until_still(self) -> ArmState:
+        while self.bridge.moving:
+            self.wait(BRIDGE_PERIOD)
+        return self.state()
 
     def wait(self, duration: float) -> None:
         for _ in range(round(duration / BRIDGE_PERIOD)):

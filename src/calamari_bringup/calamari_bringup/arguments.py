@@ -65,9 +65,15 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add = command("train-reader", "learning.train_reader", "train the instruction reader")
     _add_training_options(add, steps=3000)
 
-    add = command("train-verifier", "stable_pose.train", "generate shapes, and train the verifier")
-    _add_training_options(add, steps=8000, seed=TRAINING_SEED)
-    add("--shapes", type=_integer(10, 10**5), default=5000, metavar="N", help="default: 5000")
+    add = command("train-verifier", "stable_pose.train_verifier", "generate shapes, and train the verifier")
+    _add_training_options(add, steps=24000, seed=TRAINING_SEED)
+    add("--shapes", type=_integer(10, 10**5), default=12000, metavar="N", help="default: 12000")
+
+    add = command("train-cvae", "stable_pose.train_cvae", "the same for the paper's network")
+    _add_training_options(add, steps=9000, seed=TRAINING_SEED)
+    add("--shapes", type=_integer(10, 10**5), default=2000, metavar="N", help="default: 2000")
+    add("--network", default="slim", metavar="NAME|FILE", help="its size: slim (default) or full")
+    add("--components", type=_integer(0, 32), metavar="N", help="of the prior; 0 for no CVAE")
 
     add = command("stable-pose", "stable_pose.predict", "say how one object would stand")
     add("files", type=Path, nargs="+", metavar="FILE", help="PLY, PCD or NPY, one for each view")
@@ -76,6 +82,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add("--table", type=float, nargs=4, metavar=tuple("ABCD"), help="ax+by+cz+d=0; default: z=0")
     add("--onto", **vector, help="the normal of the surface to stand it on; default: the table's")
     add("--objective", choices=("tallest", "most_stable"), default="tallest")
+    add("--method", choices=("ours", "paper"), default="ours")
     add("--picture", type=Path, metavar="FILE", help="draw the poses, as PNG or JPEG")
     _add_weights(add)
 

@@ -17,7 +17,7 @@ def shipped_configs(kind: str) -> dict[str, Path]:
 
 
 def find_config(kind: str, name_or_path: str) -> Path:
-    """The file of a tool, task or scene."""
+    """The file of a tool, task, scene or network."""
     shipped = shipped_configs(kind)
     if name_or_path in shipped:
         return shipped[name_or_path]

@@ -12,6 +12,7 @@ class Workspace(Settings):
     x: Range[Metres] = setting((0.2, 0.8), "m", "Where the hand's TCP may be, along x.")
     y: Range[Metres] = setting((-0.45, 0.45), "m", "Where the hand's TCP may be, along y.")
     z: Range[Metres] = setting((-0.1, 0.72), "m", "Where the hand's TCP may be, along z.")
+    tilt: float = setting(0.6, "rad", "Most that the hand may lean from straight down.", gt=0, le=2)
     surface_x: Range[Metres] = setting((0.27, 0.75), "m", "The surface to work on, along x.")
     surface_y: Range[Metres] = setting((-0.36, 0.36), "m", "The surface to work on, along y.")
 

@@ -10,6 +10,7 @@ from calamari_core.poses import Array
 
 MIN_POINTS, MAX_VIEWS = 60, 8
 MIN_SIZE, MAX_SIZE = 0.02, 0.5  # m across; the working range, 3 to 35 cm, with room for noise.
+TALL_ENOUGH = 0.98  # A pose with this share of the greatest stable height counts as tallest.
 _MIN_HEIGHT = 0.004  # m
 _SUNKEN = 0.03  # m below the table; depth noise does not reach so far.
 

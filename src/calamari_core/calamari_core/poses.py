@@ -33,6 +33,14 @@ def pose_on_plane(origin: ArrayLike, normal: Array) -> Pose:
     return make_pose(origin, np.column_stack([x, np.cross(z, x), z]))
 
 
+def looking_along(eye: ArrayLike, forward: Array) -> Pose:
+    """An upright camera's optical frame: x level and to the right, z along `forward`."""
+    z = forward / np.linalg.norm(forward)
+    right = np.cross(z, (0, 0, 1))
+    right /= np.linalg.norm(right)
+    return make_pose(eye, np.column_stack([right, np.cross(z, right), z]))
+
+
 def pose_from_quaternion(position: ArrayLike, xyzw: ArrayLike) -> Pose:
     """NaN, which `is_rigid` refuses, unless the quaternion is near to unit length."""
     if not abs(np.linalg.norm(xyzw) - 1) < 0.05:
@@ -57,6 +65,11 @@ def transform(a_from_b: Pose, points: Array) -> Array:
 
 def yaw_of(pose: Pose) -> float:
     return float(np.arctan2(pose[1, 0], pose[0, 0]))
+
+
+def tilt_of(base_from_tcp: Pose) -> float:
+    """How far (rad) the hand leans from straight down."""
+    return float(np.arccos(np.clip(-base_from_tcp[2, 2], -1, 1)))
 
 
 def wrap(angle: float, period: float = 2 * np.pi) -> float:

@@ -15,6 +15,7 @@ from calamari_core.camera import Frame
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import Dustpan
 from calamari_core.errors import CalamariError, Code
+from calamari_core.hand import HandCommand
 from calamari_core.poses import Array, Pose
 
 BRIDGE_PERIOD = 0.01  # s between the bridge's targets for the controller.
@@ -26,6 +27,7 @@ class Mode(StrEnum):
     HOLDING = "holding"
     STREAMING = "streaming"
     TRAVELLING = "travelling"
+    GRIPPING = "gripping"
     FAULT = "fault"
 
 
@@ -35,6 +37,7 @@ class ArmReading:
     base_from_tcp: Pose
     wrench: Array  # (6,) N and N m in base axes; robot on environment, as Franka reports it.
     joints: Array  # (7,) rad
+    opening: float | None = field(default=None, kw_only=True)  # m between fingers that can move
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,7 @@ class ArmState(ArmReading):
     base_from_target: Pose
     mode: Mode
     fault: CalamariError | None
+    holds_something: bool = False
 
 
 def require_ready(state: ArmState) -> ArmState:
@@ -75,6 +79,9 @@ class Arm(Protocol):
 
     def tare(self) -> None:
         """Take the present wrench as zero."""
+
+    def grip(self, command: HandCommand) -> float:
+        """Move the fingers, and return their opening (m) once they are still."""
 
 
 @contextlib.contextmanager

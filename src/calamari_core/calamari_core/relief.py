@@ -8,13 +8,12 @@ import numpy as np
 from calamari_core.camera import Frame, depth_noise
 from calamari_core.masks import grow
 from calamari_core.poses import Array, Pose, invert, transform
-from calamari_core.surface import robot_pixels
+from calamari_core.surface import MOUNT, robot_pixels
 
 _WORKING_WIDTH = 640  # pixels
 _SMOOTHING = 2.5  # pixels; it lets a 3 cm wall stand out from the depth's noise.
 _MIN_HEIGHT = 0.011  # m
 _ROBOT_MARGIN = 0.015  # m
-_MOUNT = 0.14  # m around the base's axis; what is there is the robot's stand.
 _OBSTACLE_HEIGHT, _OBSTACLE_REACH, _OBSTACLE_CELL = 0.02, 1.2, 0.015  # m
 _MIN_OBSTACLE_PIXELS = 6  # In a cell; fewer are stray readings.
 
@@ -34,11 +33,11 @@ class Relief:
         typical_depth = np.median(depth[::8, ::8][depth[::8, ::8] > 0]) if depth.any() else 1.0
         self.pixel = float(typical_depth * stride / camera.matrix[0, 0])  # m
         # The base is masked by its depth, not its outline: things can stand in front of it.
-        arm = [body for body in robot if np.abs(body[:, :2].mean(axis=0)).max() > _MOUNT / 2]
+        arm = [body for body in robot if np.abs(body[:, :2].mean(axis=0)).max() > MOUNT / 2]
         silhouette = robot_pixels(camera, base_from_surface, arm, stride)
         if camera.calibrated:
             from_base = np.abs(transform(base_from_surface, self.points)[..., :2]).max(axis=-1)
-            silhouette |= (depth > 0) & (from_base < _MOUNT)
+            silhouette |= (depth > 0) & (from_base < MOUNT)
         self.robot = grow(silhouette, _ROBOT_MARGIN / self.pixel)
         self.known = (depth > 0) & ~self.robot
 

@@ -15,6 +15,7 @@ MAX_TILT = np.radians(20)  # Steeper planes are walls, not tables.
 _MIN_POINTS = 100
 _MIN_SUPPORT = 0.15  # Share of the depth points that must lie on the plane.
 MIN_OBJECT_HEIGHT = 0.007  # m
+MOUNT = 0.14  # m around the base's axis; what is there is the robot's stand.
 _OBJECT_MARGIN = 0.012  # m; colour and depth disagree at an object's edge.
 
 

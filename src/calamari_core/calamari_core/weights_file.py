@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FORMAT = "1"
 _MAX_BYTES = 50_000_000
 
-Model = Literal["contact goal", "paper contact goal", "instruction reader", "pose verifier"]
+Model = Literal["contact goal", "paper contact goal", "instruction reader", "pose verifier", "contact plane CVAE"]
 Network = TypeVar("Network", bound="nn.Module")
 
 

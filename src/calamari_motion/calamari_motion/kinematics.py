@@ -1,10 +1,11 @@
-"""Forward and inverse kinematics of the FR3 holding a tool, and the space that both fill."""
+"""Forward and inverse kinematics of the FR3 with any tool, and the space that both fill."""
 
 import cv2
 import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from calamari_core.hand import MAX_OPENING
 from calamari_core.poses import Array, Pose, difference, invert, limit_norm, make_pose, transform
 from calamari_core.tool import Tool
 from calamari_motion.model import arm_spec, drop_visuals
@@ -12,26 +13,27 @@ from calamari_motion.model import arm_spec, drop_visuals
 READY_JOINTS = np.array([0, -0.4, 0, -2.3, 0, 1.9, np.pi / 4])
 # Holding joints 3 and 5 near zero keeps the arm in one upright plane, where the wrist is strong.
 POSTURE_WEIGHTS = np.array([0, 0, 1, 0, 1, 0, 0])
-MAX_OPENING = 0.08  # m between the fingers
 _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
 
 
-def finger_opening(tool: Tool) -> float:
-    """The width of the part that the fingers hold."""
-    return float(min(np.ptp(tool.parts[-1][:, 1]), MAX_OPENING))
+def finger_opening(tool: Tool | None) -> float:
+    """The width of the part that the fingers hold. A bare hand is open."""
+    return float(min(np.ptp(tool.parts[-1][:, 1]), MAX_OPENING)) if tool else MAX_OPENING
 
 
 class Kinematics:
-    def __init__(self, tool: Tool) -> None:
+    def __init__(self, tool: Tool | None) -> None:
         spec = arm_spec(finger_opening(tool))
         drop_visuals(spec)
         self._model = model = spec.compile()
         self._data = mujoco.MjData(model)
         self._tcp = model.site("tcp").id
         self._limits = (model.jnt_range + np.array([_JOINT_MARGIN, -_JOINT_MARGIN])).T
-        self._tool_parts = [transform(invert(tool.tool_from_tcp), part) for part in tool.parts]
+        self._tool_parts = (
+            [transform(invert(tool.tool_from_tcp), part) for part in tool.parts] if tool else []
+        )
         self._hulls: dict[int, Array] = {}
         for geom in np.flatnonzero(model.geom_type == mujoco.mjtGeom.mjGEOM_MESH):
             mesh = model.geom_dataid[geom]
@@ -76,6 +78,14 @@ class Kinematics:
         """Whether the tool stays off the robot's own column; a wide one reaches far back."""
         points = transform(base_from_tcp, np.vstack(self._tool_parts))[:, :2].astype(np.float32)
         return -cv2.pointPolygonTest(cv2.convexHull(points), (0, 0), True) > _COLUMN_RADIUS
+
+    def friction_work(self, start: Array, end: Array) -> float:
+        """The work (J) that the joints' friction takes, between two sets of angles."""
+        return float(self._model.dof_frictionloss @ np.abs(end - start))
+
+    def limit_room(self, joints: Array) -> float:
+        """How far (rad) the nearest joint limit is."""
+        return float(np.abs(joints - self._limits).min())
 
     def wrist_room(self, joints: Array) -> tuple[float, float]:
         """How far (rad) a downward tool can still turn about the base's z, each way."""

@@ -14,8 +14,8 @@ def asset_dir() -> Path:
     return Path(str(distribution("franky-sim").locate_file("franky_sim/assets")))
 
 
-def arm_spec(finger_opening: float) -> mujoco.MjSpec:
-    """The arm with seven free joints, fixed fingers, a `tcp` site, and no actuators.
+def arm_spec(finger_opening: float | None) -> mujoco.MjSpec:
+    """The arm with seven joints, a `tcp` site, and no actuators. An opening (m) fixes the fingers.
 
     Its visual meshes are still named but are slow to load: replace or drop them before compiling.
     """
@@ -24,9 +24,10 @@ def arm_spec(finger_opening: float) -> mujoco.MjSpec:
     for element in (*spec.keys, *spec.actuators, *spec.equalities, *spec.tendons):
         spec.delete(element)
     for name, side in zip(FINGERS, (1, -1), strict=True):
-        finger = spec.body(name)
-        spec.delete(finger.joints[0])
-        finger.pos[1] = side * finger_opening / 2
+        if finger_opening is not None:
+            finger = spec.body(name)
+            spec.delete(finger.joints[0])
+            finger.pos[1] = side * finger_opening / 2
     spec.body("hand").add_site(name="tcp", pos=(0, 0, TCP_OFFSET), group=4)
     return spec
 

@@ -40,7 +40,7 @@ def path_clear_of(
     start, end = (at_travel_height(pose, base_from_surface, tool) for pose in (start, end))
     vertices = transform(invert(tool.tool_from_tcp), np.vstack(tool.parts))
     boxes = np.array([[vertices.min(axis=0), vertices.max(axis=0)], _HAND])
-    poses = _between(start, end, radius=np.linalg.norm(boxes[..., :2], axis=-1).max())
+    poses = poses_between(start, end, radius=np.linalg.norm(boxes[..., :2], axis=-1).max())
     needed = [max(_rise(obstacles, pose, box) for box in boxes) for pose in poses]
     rises = maximum_filter1d(needed, 3)
     # Never down and up again: that would only cost time.
@@ -51,10 +51,10 @@ def path_clear_of(
 
 def hand_meets(obstacles: Array, start: Pose, end: Pose) -> bool:
     """Whether the hand, which is wider than most tools, would hit something on this line."""
-    return any(_rise(obstacles, pose, _HAND) for pose in _between(start, end, _HAND[1, 1]))
+    return any(_rise(obstacles, pose, _HAND) for pose in poses_between(start, end, _HAND[1, 1]))
 
 
-def _between(start: Pose, end: Pose, radius: float) -> list[Pose]:
+def poses_between(start: Pose, end: Pose, radius: float) -> list[Pose]:
     """Poses so close that no point within `radius` (m) of the TCP jumps over the margin."""
     shift, turn = (float(np.linalg.norm(part)) for part in difference(start, end))
     shares = np.linspace(0, 1, int((shift + turn * radius) / _MARGIN) + 2)

@@ -1,8 +1,9 @@
-"""The simulated camera. It has its own copy of the state, so a thread can run it."""
+"""The simulated cameras. They have their own copy of the state, so a thread can run them."""
 
 import contextlib
 import copy
 import importlib
+from collections.abc import Iterator
 
 import mujoco
 import numpy as np
@@ -11,7 +12,7 @@ from calamari_core.camera import Frame, millimetres
 from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import Array
 from calamari_sim.sensor_noise import noisy_color, noisy_depth
-from calamari_sim.simulator import Simulator
+from calamari_sim.simulated_arm import SimulatedArm
 
 _HIDDEN_GROUP = 5
 
@@ -19,15 +20,15 @@ _HIDDEN_GROUP = 5
 class Renderer:
     """Create, use and close it on one thread."""
 
-    def __init__(self, simulator: Simulator) -> None:
+    def __init__(self, simulator: SimulatedArm) -> None:
         # Loading Triton, as torch does, after Mesa has made a context kills the process.
         with contextlib.suppress(ImportError):
             importlib.import_module("triton")
         self._model = model = copy.copy(simulator.model)
         self._data = mujoco.MjData(model)
-        self._camera = camera = simulator.scene.camera
+        self._cameras, camera = simulator.scene.cameras, simulator.scene.camera
         self._specks = np.array(
-            [model.geom(f"speck{index}").id for index in range(len(simulator.truth.specks))], int
+            [model.geom(f"speck{index}").id for index in range(len(simulator.specks_left))], int
         )
         self._rng = np.random.default_rng([simulator.scene.seed, 2])
         try:
@@ -45,12 +46,16 @@ class Renderer:
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._scene = mujoco.MjvScene(model, maxgeom=model.ngeom)
         self._view = mujoco.MjvCamera()
-        self._view.type, self._view.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
+        self._view.type = mujoco.mjtCamera.mjCAMERA_FIXED
 
-    def render(self, qpos: Array, remaining: Array) -> Frame:
-        """A noisy frame of the model at `qpos`, showing the specks that remain."""
-        model, data, camera = self._model, self._data, self._camera
-        data.qpos = qpos
+    def render(self, qpos: Array, remaining: Array, index: int = 0) -> Frame:
+        """One camera's noisy frame of the model at `qpos`, showing the specks that remain."""
+        return next(self.film(qpos, remaining, index))
+
+    def film(self, qpos: Array, remaining: Array, index: int) -> Iterator[Frame]:
+        """Endless frames of a still scene, which differ in their noise."""
+        model, data, camera = self._model, self._data, self._cameras[index]
+        data.qpos, self._view.fixedcamid = qpos, index
         model.geom_group[self._specks] = np.where(remaining, 0, _HIDDEN_GROUP)
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
@@ -67,8 +72,9 @@ class Renderer:
         mujoco.mjr_readPixels(color, buffer, viewport, self._context)
         near, far = (model.stat.extent * z for z in (model.vis.map.znear, model.vis.map.zfar))
         depth = np.float32(near) / (1 - buffer[::-1] * np.float32(1 - near / far))
-        depth = millimetres(noisy_depth(depth, camera.matrix[0, 0], self._rng))
-        return Frame(noisy_color(color[::-1], self._rng), depth * np.float32(0.001), camera)
+        while True:
+            sensed = millimetres(noisy_depth(depth, camera.matrix[0, 0], self._rng))
+            yield Frame(noisy_color(color[::-1], self._rng), sensed * np.float32(0.001), camera)
 
     def close(self) -> None:
         self._gl.make_current()

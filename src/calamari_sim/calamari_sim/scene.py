@@ -1,13 +1,13 @@
 """One scene, drawn from a scene file by a seed. Positions are in the robot's base frame."""
 
 from dataclasses import dataclass
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 from numpy.random import Generator
 
 from calamari_core.camera import Camera
-from calamari_core.poses import Array, make_pose, rotation_matrix
+from calamari_core.poses import Array, looking_along, planar_pose, rotation_matrix
 from calamari_core.task import instruction_words
 from calamari_core.tool import Tool
 from calamari_sim.colors import PALETTE, ColorName, any_color, shade_of, shows_on
@@ -16,6 +16,9 @@ from calamari_sim.objects import Button, Prop, draw_buttons, draw_clutter
 from calamari_sim.scene_file import CameraRanges, SceneFile, Texture
 from calamari_sim.specks import Specks, draw_specks
 from calamari_sim.textures import table_texture
+
+if TYPE_CHECKING:
+    from calamari_sim.pieces import Piece
 
 _LOOK_AT = np.array([0.52, 0.0, 0.0])
 _SMALLEST_TABLE = np.array([[0.17, -0.48], [0.87, 0.48]])
@@ -31,11 +34,17 @@ class Scene:
     light_direction: Array
     light_color: Array
     ambient: float
-    camera: Camera
+    cameras: list[Camera]
     specks: Specks
     buttons: list[Button]
     props: list[Prop]
     sweepings: Sweepings | None
+    pieces: "list[Piece]"
+    tower: bool  # Whether the pieces are to be stacked.
+
+    @property
+    def camera(self) -> Camera:
+        return self.cameras[0]
 
 
 def name_target(ranges: SceneFile, instruction: str, seed: int) -> tuple[str, ColorName]:
@@ -49,13 +58,13 @@ def name_target(ranges: SceneFile, instruction: str, seed: int) -> tuple[str, Co
     return text, next(named, drawn)
 
 
-def draw_scene(ranges: SceneFile, seed: int, tool: Tool, target: ColorName = "red") -> Scene:
+def draw_scene(ranges: SceneFile, seed: int, tool: Tool | None, target: ColorName = "red") -> Scene:
     rng = np.random.default_rng(seed)
     height = rng.uniform(*ranges.table.height)
     table_color, inks = _draw_colors(ranges, tool, target, rng)
     texture = ranges.table.texture or rng.choice(get_args(Texture))
     sweepings, bounds = None, _SMALLEST_TABLE
-    if ranges.debris.count[1]:
+    if tool and ranges.debris.count[1]:
         colors = (inks[0], inks.pop())
         sweepings = draw_sweepings(ranges.debris, ranges.pan, tool, colors, height, rng)
         far_corners = np.vstack([bounds, sweepings.pan.corners[:, :2]])
@@ -66,6 +75,11 @@ def draw_scene(ranges: SceneFile, seed: int, tool: Tool, target: ColorName = "re
         busy = np.vstack([busy, sweepings.poses[:, :2], sweepings.pan.corners[:, :2]])
     buttons, props = draw_buttons(ranges, target, rng)
     clutter = draw_clutter(int(rng.integers(*ranges.objects, endpoint=True)), busy, rng)
+    pieces = []
+    if ranges.pieces.count:
+        from calamari_sim.pieces import draw_pieces  # Its mesh libraries are slow to import.
+
+        pieces = draw_pieces(ranges, target, height, np.random.default_rng([seed, 5]))
     margins = rng.uniform(0, 0.25, (2, 2)) * [[0, -1], [1, 1]]
     return Scene(
         seed=seed,
@@ -76,16 +90,18 @@ def draw_scene(ranges: SceneFile, seed: int, tool: Tool, target: ColorName = "re
         light_direction=np.array([*rng.uniform(-0.8, 0.8, 2), -1]),
         light_color=rng.uniform(0.3, 0.7) * rng.uniform(0.85, 1, 3),
         ambient=rng.uniform(0.25, 0.55),
-        camera=_draw_camera(ranges.camera, height, rng),
+        cameras=[_draw_camera(ranges.camera, n, height, rng) for n in range(ranges.camera.count)],
         specks=specks,
         buttons=buttons,
         props=props + clutter,
         sweepings=sweepings,
+        pieces=pieces,
+        tower=ranges.pieces.tower,
     )
 
 
 def _draw_colors(
-    ranges: SceneFile, tool: Tool, target: ColorName, rng: Generator
+    ranges: SceneFile, tool: Tool | None, target: ColorName, rng: Generator
 ) -> tuple[Array, list[Array]]:
     """The table's colour, and inks that show on it unless the file fixes both; a pan's is last."""
     others = [name for name in ranges.colors if name != target]
@@ -94,23 +110,20 @@ def _draw_colors(
         inks = [np.array(ranges.specks.color or any_color(rng))]
         if ranges.specks.two_colors:
             inks = [shade_of(name, rng) for name in (target, others[rng.integers(len(others))])]
-        if ranges.debris.count[1]:
+        if tool and ranges.debris.count[1]:
             inks.append(any_color(rng) if ranges.pan.any_color else np.array(tool.spec.color))
         if all(shows_on(ink, table) for ink in inks):
             break
     return table, inks
 
 
-def _draw_camera(ranges: CameraRanges, table_height: float, rng: Generator) -> Camera:
+def _draw_camera(ranges: CameraRanges, index: int, table_height: float, rng: Generator) -> Camera:
     offset = ranges.position - _LOOK_AT + rng.uniform(-ranges.spread, ranges.spread, 3)
-    offset = rotation_matrix((0, 0, rng.uniform(-ranges.orbit, ranges.orbit))) @ offset
+    orbit = 2 * np.pi * index / ranges.count + rng.uniform(-ranges.orbit, ranges.orbit)
+    offset = rotation_matrix((0, 0, orbit)) @ offset
     forward = rng.uniform(-0.02, 0.02, 3) - offset
-    forward /= np.linalg.norm(forward)
-    right = np.cross(forward, (0, 0, 1))
-    right /= np.linalg.norm(right)
-    rotation = np.column_stack([right, np.cross(forward, right), forward])
-    rotation = rotation @ rotation_matrix((0, 0, rng.uniform(-0.05, 0.05)))
+    pose = looking_along(_LOOK_AT + offset + (0, 0, table_height), forward)
+    pose = pose @ planar_pose(0, 0, 0, rng.uniform(-0.05, 0.05))
     focal = ranges.height / 2 / np.tan(ranges.field_of_view / 2)
     matrix = [[focal, 0, (ranges.width - 1) / 2], [0, focal, (ranges.height - 1) / 2], [0, 0, 1]]
-    pose = make_pose(_LOOK_AT + offset + (0, 0, table_height), rotation)
     return Camera(ranges.width, ranges.height, np.array(matrix), pose)

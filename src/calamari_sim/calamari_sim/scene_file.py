@@ -30,6 +30,7 @@ class TableRanges(Settings):
 
 
 class CameraRanges(Settings):
+    count: int = setting(1, "", "Spaced evenly around the table; tools use the first.", ge=1, le=4)
     position: Position = setting((1.35, 0.0, 0.83), "m", "Base x and y; height over the table.")
     spread: float = setting(0.2, "m", "How far it strays each way, on each axis.", ge=0, le=0.5)
     orbit: float = setting(0.0, "rad", "How far it circles the table, each way.", ge=0, le=3.2)
@@ -105,6 +106,24 @@ class PanRanges(Settings):
     )
 
 
+class PieceRanges(Settings):
+    count: int = setting(0, "", "How many loose objects, for a bare hand to move.", ge=0, le=5)
+    meshes: str | None = setting(None, "", "A folder of meshes, or `household`; else procedural.")
+    width: Range[Annotated[float, Field(ge=0.01, le=0.35)]] | None = setting(
+        (0.03, 0.07), "m", "Scales an object's second-longest side to this; null keeps its size."
+    )
+    length: float = setting(0.18, "m", "That scaling stops at this longest side.", ge=0.03, le=0.35)
+    density: Range[Annotated[float, Field(ge=20, le=20000)]] = setting(
+        (400, 1000), "kg/m^3", "Of an object."
+    )
+    x: Range[Metres] = setting((0.42, 0.6), "m", "Where an object's middle may lie, along x.")
+    y: Range[Metres] = setting((-0.2, 0.2), "m", "Where an object's middle may lie, along y.")
+    graspable: bool = setting(True, "", "Need a width under 70 mm, and a 5-degree best pose.")
+    may_stand: bool = setting(False, "", "Keep a drop that lands at the object's full height.")
+    tower: bool = setting(False, "", "Score a tower of all. All but one then have a level top.")
+    clear: bool = setting(False, "", "Whether depth sees through the objects, as through glass.")
+
+
 class SceneFile(Settings):
     format: Literal[1] = setting(1, "", "Version of this file format.")
     table: TableRanges = TableRanges()
@@ -113,8 +132,9 @@ class SceneFile(Settings):
     buttons: ButtonRanges = ButtonRanges()
     debris: DebrisRanges = DebrisRanges()
     pan: PanRanges = PanRanges()
+    pieces: PieceRanges = PieceRanges()
     colors: tuple[ColorName, ...] = setting(
-        tuple(PALETTE), "", "Colours of buttons, and of two-colour specks.", min_length=2
+        tuple(PALETTE), "", "Of buttons, loose objects and two-colour specks.", min_length=2
     )
     instruction: str | None = setting(None, "", "In place of the task's. May hold `{color}`.")
     objects: Range[Annotated[int, Field(ge=0, le=20)]] = setting(
@@ -123,4 +143,8 @@ class SceneFile(Settings):
 
 
 def load_scene_file(path: Path) -> SceneFile:
-    return load_yaml(SceneFile, path, "scene file")
+    scene = load_yaml(SceneFile, path, "scene file")
+    if scene.pieces.meshes and (beside := path.parent / scene.pieces.meshes).is_dir():
+        pieces = scene.pieces.model_copy(update={"meshes": str(beside)})
+        return scene.model_copy(update={"pieces": pieces})
+    return scene

@@ -9,6 +9,7 @@ from calamari_motion.kinematics import finger_opening
 from calamari_motion.model import TCP_OFFSET, arm_spec
 from calamari_sim.bodies import ARM, BOX, CYLINDER, DEBRIS, PAN_BASE, placed
 from calamari_sim.objects import BUTTON_HEIGHT, BUTTON_RADIUS, Button
+from calamari_sim.piece_bodies import add_finger_drives, add_pieces
 from calamari_sim.robot_visuals import lighten_visuals
 from calamari_sim.scene import Scene
 from calamari_sim.sweep_bodies import add_sweepings
@@ -23,18 +24,22 @@ _BUTTON_STIFFNESS = 2500.0  # N/m
 _VISUAL_ONLY = {"contype": 0, "conaffinity": 0}
 
 
-def build_model(scene: Scene, tool: Tool) -> mujoco.MjModel:
-    spec = arm_spec(finger_opening(tool))
+def build_model(scene: Scene, tool: Tool | None) -> mujoco.MjModel:
+    """Fingers that hold a tool are fixed."""
+    spec = arm_spec(finger_opening(tool) if tool else None)
     spec.option.timestep = TIMESTEP
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     lighten_visuals(spec)
-    _add_tool(spec, tool)
+    if tool:
+        _add_tool(spec, tool)
+    else:
+        add_finger_drives(spec)
     for geom in spec.geoms:
         geom.conaffinity = 0  # The arm collides with the world, not with itself.
     for body in spec.bodies[1:]:
         body.gravcomp = 1  # As a Franka does, given the right payload.
     _add_furniture(spec, scene)
-    _add_camera_and_light(spec, scene)
+    _add_cameras_and_light(spec, scene)
     for index, button in enumerate(scene.buttons):
         _add_button(spec, f"button{index}", button, scene.table_height)
     specks = scene.specks
@@ -53,6 +58,7 @@ def build_model(scene: Scene, tool: Tool) -> mujoco.MjModel:
             geom.contype, geom.conaffinity = 0, ARM | DEBRIS | PAN_BASE  # Fixtures never collide.
     if scene.sweepings:
         add_sweepings(spec, scene.sweepings)
+    add_pieces(spec, scene.pieces)
     return spec.compile()
 
 
@@ -132,14 +138,13 @@ def _add_button(spec: mujoco.MjSpec, name: str, button: Button, table_height: fl
         body.add_geom(type=CYLINDER, size=size, pos=position, rgba=(*color, 1))
 
 
-def _add_camera_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
-    camera = scene.camera
+def _add_cameras_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
     optical_from_opengl = np.diag([1.0, -1, -1, 1])
-    spec.worldbody.add_camera(
-        name="camera",
-        fovy=np.degrees(2 * np.arctan(camera.height / 2 / camera.matrix[1, 1])),
-        **placed(camera.base_from_camera @ optical_from_opengl),
-    )
+    for camera in scene.cameras:
+        spec.worldbody.add_camera(
+            fovy=np.degrees(2 * np.arctan(camera.height / 2 / camera.matrix[1, 1])),
+            **placed(camera.base_from_camera @ optical_from_opengl),
+        )
     direction = scene.light_direction / np.linalg.norm(scene.light_direction)
     spec.worldbody.add_light(
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,

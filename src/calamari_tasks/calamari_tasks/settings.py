@@ -1,6 +1,7 @@
-"""The executive node's settings."""
+"""The settings of the two executive nodes."""
 
 from calamari_core.cell import Workspace
+from calamari_core.hand import MAX_GRIP, MIN_GRIP
 from calamari_core.settings import Settings, setting
 
 
@@ -9,4 +10,14 @@ class ExecutiveSettings(Settings):
         ..., "", "Paths of task files; the first with a skill serves it."
     )
     tool: str = setting(..., "", "Path of the tool file.")
+    workspace: Workspace = Workspace()
+
+
+class Handling(Settings):
+    grip_force: float = setting(40.0, "N", "Of the fingers on an object.", ge=MIN_GRIP, le=MAX_GRIP)
+    max_mass: float = setting(0.6, "kg", "A heavier object is put back.", ge=0.05, le=0.7)
+    tries: int = setting(4, "", "Most picks to stand one object up, or to stack it.", ge=1, le=20)
+
+
+class ReorienterSettings(Handling):
     workspace: Workspace = Workspace()

@@ -9,11 +9,13 @@ import numpy as np
 from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import Array, Pose, difference, is_rigid
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading, ArmState, Mode, require_ready
+from calamari_core.hand import HandCommand
+from calamari_franka.fingers import Fingers
 from calamari_franka.limits import TargetLimiter
 from calamari_franka.settings import BridgeSettings
 
 MAX_PATH_POSES = 1000
-_LEANS = "A pose leans over `limits.tilt`. Point the hand down, as with quaternion x = 1, w = 0."
+_LEANS = "A pose leans over `workspace.tilt`. Point the hand down, as with quaternion x = 1."
 _MAX_BIAS = 5.0  # N; a larger reading is contact or an undeclared load, and must not be tared away.
 _LIFT_ALLOWANCE = 3.0  # N that a path may add to the force it starts with, as in lifting off.
 _TARE_READINGS = 20
@@ -39,13 +41,15 @@ class Bridge:
         self._path: deque[Pose] = deque()
         self._wrenches = deque([first.wrench], maxlen=_TARE_READINGS)
         self._bias: Array = np.zeros(6)
-        self.arrived = False  # Whether the last path ran to its end.
+        self.arrived = False  # Whether the last path, or move of the fingers, ran to its end.
+        self.fingers = Fingers()
 
     @property
     def state(self) -> ArmState:
         reading = self._reading
         measured = (reading.stamp, reading.base_from_tcp, reading.wrench - self._bias)
-        return ArmState(*measured, reading.joints, self._target, self._mode, self._fault)
+        doing = (self._target, self._mode, self._fault, self.fingers.hold(reading))
+        return ArmState(*measured, reading.joints, *doing, opening=reading.opening)
 
     @property
     def poses_left(self) -> int:
@@ -53,7 +57,7 @@ class Bridge:
 
     @property
     def moving(self) -> bool:
-        return self._mode in (Mode.STREAMING, Mode.TRAVELLING)
+        return self._mode in (Mode.STREAMING, Mode.TRAVELLING, Mode.GRIPPING)
 
     @property
     def _force(self) -> float:
@@ -86,6 +90,8 @@ class Bridge:
             self._target = self._limiter.advance(self._target, self._wanted, limits.speed, duration)
         elif self._mode is Mode.TRAVELLING:
             self._travel(min(limits.travel_speed, limits.speed), duration)
+        elif self._mode is Mode.GRIPPING:
+            self._await_fingers()
         self._target = self._limiter.tether(self._target, reading.base_from_tcp)
         return self._target
 
@@ -93,8 +99,8 @@ class Bridge:
         """Stream a target that was computed from the state at `stamp`."""
         if self._mode in (Mode.FAULT, Mode.DISABLED):
             return
-        if self._mode is Mode.TRAVELLING:
-            self.trip(Code.INVALID_COMMAND, "A target arrived during a path. Use one at a time.")
+        if self._mode in (Mode.TRAVELLING, Mode.GRIPPING):
+            self.trip(Code.INVALID_COMMAND, "A target arrived during a goal. Use one at a time.")
         elif not is_rigid(target):
             self.trip(Code.INVALID_COMMAND, "A target was not a finite pose. Check its sender.")
         elif self._limiter.leans_too_far(target):
@@ -111,13 +117,13 @@ class Bridge:
         """Hold the measured pose. It is latched once: following it would let a load sink."""
         self._target = self._reading.base_from_tcp
         self._path.clear()
+        if self._mode is Mode.GRIPPING:
+            self.fingers.stop(self._reading)
         if self.moving:
             self._mode = Mode.HOLDING
 
     def follow_path(self, poses: Sequence[Pose]) -> None:
-        require_ready(self.state)
-        if self.moving:
-            raise CalamariError(Code.BUSY, "The arm is moving. Wait, or cancel that motion.")
+        self._require_idle()
         if not 0 < len(poses) <= MAX_PATH_POSES or not all(map(is_rigid, poses)):
             raise CalamariError(Code.BAD_INPUT, f"Give a path 1 to {MAX_PATH_POSES} finite poses.")
         for pose in poses:
@@ -131,6 +137,11 @@ class Bridge:
                 )
         self._mode, self._path, self.arrived = Mode.TRAVELLING, deque(poses), False
         self._nearest, self._start_force = math.inf, self._force
+
+    def grip(self, command: HandCommand) -> None:
+        self._require_idle()
+        self.fingers.start(command, self._reading)
+        self._mode, self.arrived = Mode.GRIPPING, False
 
     def tare(self) -> None:
         if self.moving:
@@ -161,6 +172,18 @@ class Bridge:
             self.halt()
             self._mode = Mode.HOLDING
         require_ready(self.state)
+
+    def _require_idle(self) -> None:
+        require_ready(self.state)
+        if self.moving:
+            raise CalamariError(Code.BUSY, "The arm is moving. Wait, or cancel that motion.")
+
+    def _await_fingers(self) -> None:
+        try:
+            if self.fingers.have_stopped(self._reading):
+                self._mode, self.arrived = Mode.HOLDING, True
+        except CalamariError as error:
+            self.trip(error.code, error.message)
 
     def _check_motion(self) -> None:
         limits = self._settings.limits

@@ -3,13 +3,13 @@
 import numpy as np
 
 from calamari_core.cell import Impedance, Workspace
-from calamari_core.poses import Pose, limit_norm, make_pose, step_towards
+from calamari_core.poses import Pose, limit_norm, make_pose, step_towards, tilt_of
 from calamari_franka.settings import Limits
 
 
 class TargetLimiter:
     def __init__(self, limits: Limits, workspace: Workspace, impedance: Impedance) -> None:
-        self._turn_rate, self._max_tilt = limits.turn_rate, limits.tilt
+        self._turn_rate, self._max_tilt = limits.turn_rate, workspace.tilt
         self._bounds = workspace.bounds
         # If the bridge dies, its last target pushes with stiffness times lead.
         self.lead = limits.force / impedance.stiffness
@@ -23,12 +23,12 @@ class TargetLimiter:
         allowed = make_pose(np.clip(wanted[:3, 3], lower, upper), wanted[:3, :3])
         step = step_towards(target, allowed, speed * duration, self._turn_rate * duration)
         # The shortest turn between two upright poses can lean further than either.
-        if _tilt(step) > max(self._max_tilt, _tilt(target)):
+        if tilt_of(step) > max(self._max_tilt, tilt_of(target)):
             step[:3, :3] = target[:3, :3]
         return step
 
     def leans_too_far(self, pose: Pose) -> bool:
-        return _tilt(pose) > self._max_tilt
+        return tilt_of(pose) > self._max_tilt
 
     def tether(self, target: Pose, measured: Pose) -> Pose:
         """Keep `target` within the lead of the arm. This outranks every other limit."""
@@ -38,7 +38,3 @@ class TargetLimiter:
         tethered[:2, 3] = measured[:2, 3] + limit_norm(lead[:2], self.lead)
         tethered[2:3, 3] = measured[2:3, 3] + limit_norm(lead[2:], self.lead)
         return tethered
-
-
-def _tilt(base_from_tcp: Pose) -> float:
-    return float(np.arccos(np.clip(-base_from_tcp[2, 2], -1, 1)))

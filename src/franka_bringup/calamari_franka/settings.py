@@ -10,7 +10,6 @@ class Limits(Settings):
         0.05, "m/s", "Speed of paths; it sets impact force.", gt=0, le=0.25
     )
     turn_rate: float = setting(0.5, "rad/s", "Fastest rotation.", gt=0, le=1.5)
-    tilt: float = setting(0.6, "rad", "Most that the hand may lean from straight down.", gt=0, le=2)
     force: float = setting(15.0, "N", "Force that halts the arm, and caps the lead.", ge=5, le=30)
     travel_force: float = setting(10.0, "N", "Force that halts a path.", ge=3, le=30)
     torque: float = setting(3.0, "N m", "Caps the rotational lead.", ge=0.5, le=5)

@@ -1,85 +1,45 @@
 """From views of an object to the poses in which it would stand, best first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import torch
-from scipy.spatial.transform import Rotation
 
 from calamari_core.clouds import View, usable_views
-from calamari_core.errors import CalamariError, Code
-from calamari_core.poses import Array
+from calamari_core.standing import UP, Objective, StablePose
 from calamari_core.weights_file import load_weights
 from reorient_planner.proposals import propose
-from reorient_planner.shipped import SHIPPED_VERIFIER
 from reorient_planner.surface_points import Surface, surface_of
 from reorient_planner.verifier import Verdicts, Verifier
 
-Objective = Literal["tallest", "most_stable"]
-MIN_CONFIDENCE = 0.3
 _LOGIT_OF: dict[Objective, int] = {"tallest": 1, "most_stable": 2}
 _MAX_POSES = 5
 _MIN_STABILITY = 0.2  # Probability of standing at all, for a pose after the first.
 _SAME_POSE, _AS_IT_RESTS = 0.25, 0.08  # rad
 _WORTH_MOVING = 0.1  # Confidence that another pose must gain over the present one.
 _CONTACT_SLAB = 0.004  # m
-_DOWN = np.array([0, 0, -1.0])
-
-
-@dataclass(frozen=True, eq=False)
-class StablePose:
-    """In the views' frame."""
-
-    contact_normal: Array  # (3,) outward
-    contact_points: Array  # (N, 3) the seen points that would touch
-    center: Array  # (3,) of mass, estimated
-    height: float  # m
-    margin: float  # rad that it could tilt before it tips
-    confidence: float  # That it would stand so, and that no pose serves the objective better.
-
-    @property
-    def is_present_pose(self) -> bool:
-        return bool(np.array_equal(self.contact_normal, _DOWN))
-
-    def rotation_onto(self, surface_normal: Array) -> Array:
-        """The smallest rotation (3, 3) that lays the contact plane on a surface."""
-        turn, _ = Rotation.align_vectors(-surface_normal, self.contact_normal)
-        return np.asarray(turn.as_matrix())
-
-
-def require_confidence(best: StablePose) -> StablePose:
-    if best.confidence < MIN_CONFIDENCE:
-        raise CalamariError(
-            Code.NO_STABLE_POSE,
-            f"No pose is likely to stand; the best has a confidence of {best.confidence:.2f}. Add "
-            "a view from another side, or move the camera nearer.",
-        )
-    return best
 
 
 class PosePredictor:
-    def __init__(self, weights: Path = SHIPPED_VERIFIER) -> None:
+    def __init__(self, weights: Path) -> None:
         self._verifier = load_weights(Verifier(), weights, "pose verifier")
 
     def rank(self, views: Sequence[View], objective: Objective = "tallest") -> list[StablePose]:
-        """At least one pose, however unlikely: see `require_confidence`."""
         surface = surface_of(usable_views(views))
         normals, logits, margins, heights, centers = (
             part[0].numpy() for part in self._judge(surface)
         )
         normals, chances = normals.astype(float), 1 / (1 + np.exp(-logits))
         confidences = chances[:, _LOGIT_OF[objective]]
-        resting = normals @ _DOWN > np.cos(_AS_IT_RESTS)
-        normals[resting] = _DOWN  # The table knows this plane better than any fit.
+        resting = normals @ -UP > np.cos(_AS_IT_RESTS)
+        normals[resting] = -UP  # The table knows this plane better than any fit.
 
         stands_well = resting & (confidences > 0.5)
         merits = confidences + _WORTH_MOVING * stands_well
         if objective == "tallest" and stands_well.any():
             # Upside down is no taller, and would empty a bowl.
-            upside_down = normals @ -_DOWN > np.cos(_SAME_POSE)
+            upside_down = normals @ UP > np.cos(_SAME_POSE)
             merits[upside_down] = merits[upside_down].clip(max=0.5)
 
         poses: list[StablePose] = []

@@ -32,13 +32,13 @@ def propose(surface: Surface) -> Array:
     axes = np.linalg.eigh(np.cov(points.T))[1].T
     reach = points - surface.centers[0]
     ends = reach[np.argsort(-np.linalg.norm(reach, axis=1))]
-    ends = _thinned(ends / np.linalg.norm(ends, axis=1, keepdims=True), 1.0, 2)
-    faces = _thinned(peaks, _APART, PROPOSALS)
+    ends = thinned(ends / np.linalg.norm(ends, axis=1, keepdims=True), 1.0, 2)
+    faces = thinned(peaks, _APART, PROPOSALS)
     ranked = np.vstack([_DOWN, faces[:10], axes[::-1], -axes[::-1], ends, faces[10:]])
-    return np.resize(_thinned(ranked, _DUPLICATE, PROPOSALS), (PROPOSALS, 3))
+    return np.resize(thinned(ranked, _DUPLICATE, PROPOSALS), (PROPOSALS, 3))
 
 
-def _thinned(normals: Array, angle: float, count: int) -> Array:
+def thinned(normals: Array, angle: float, count: int) -> Array:
     """Up to `count` of them, in order, leaving out those within `angle` of an earlier one."""
     kept: list[Array] = []
     while len(normals) and len(kept) < count:

@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull, KDTree
 from calamari_core.clouds import View
 from calamari_core.poses import Array, pose_on_plane
 
-POINTS = 448
+POINTS, _DENSE_POINTS = 448, 2400
 _MAX_RAW = 2500  # points of one view
 _OUTLINE_SHARE = 0.15
 _VOLUME_SAMPLES = 500
@@ -79,13 +79,8 @@ class _DepthMap:
 def surface_of(views: Sequence[View]) -> Surface:
     rng = np.random.default_rng(0)
     maps = [_DepthMap(view, rng) for view in views]
-    shares = np.sqrt([len(view.points) for view in views]).cumsum()
-    counts = np.diff(np.rint(POINTS * shares / shares[-1]).astype(int), prepend=0)
-    parts = [each.smoothed(count) for each, count in zip(maps, counts, strict=True) if count]
     order = rng.permutation(POINTS)
-    points, normals, rays, scatter = (
-        np.concatenate(part)[order] for part in zip(*parts, strict=True)
-    )
+    points, normals, rays, scatter = (part[order] for part in _smoothed(views, maps, POINTS))
     points[:, 2] = points[:, 2].clip(min=0)
 
     inner = _inside_hull(points, rng)
@@ -93,6 +88,24 @@ def surface_of(views: Sequence[View]) -> Surface:
     centers = np.array([inner.mean(axis=0), (solid if len(solid) > 9 else points).mean(axis=0)])
     summary = np.array([len(views), len(solid) / len(inner), np.mean([m.spacing for m in maps])])
     return Surface(points, normals, rays, scatter, centers, summary)
+
+
+def all_around(views: Sequence[View], center: Array) -> Array:
+    """Dense smoothed points (N, 3). What few cameras leave unseen is taken to be symmetric."""
+    maps = [_DepthMap(view, np.random.default_rng(0)) for view in views]
+    points = _smoothed(views, maps, _DENSE_POINTS)[0]
+    points[:, 2] = points[:, 2].clip(min=0)
+    if len(views) > 2:
+        return points
+    turned = (points - center) * (-1, -1, 1) + center
+    return np.vstack([points, turned[~np.any([m.sees_through(turned) for m in maps], axis=0)]])
+
+
+def _smoothed(views: Sequence[View], maps: list[_DepthMap], total: int) -> list[Array]:
+    shares = np.sqrt([len(view.points) for view in views]).cumsum()
+    counts = np.diff(np.rint(total * shares / shares[-1]).astype(int), prepend=0)
+    parts = [each.smoothed(count) for each, count in zip(maps, counts, strict=True) if count]
+    return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
 
 def _inside_hull(points: Array, rng: np.random.Generator) -> Array:

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from calamari_core.clouds import View
+from calamari_core.clouds import TALL_ENOUGH, View
 from calamari_core.optimization import optimize
 from calamari_core.poses import Array
 from reorient_planner.proposals import propose
@@ -16,7 +16,7 @@ from reorient_planner.surface_points import POINTS, surface_of
 from reorient_planner.verifier import Verdicts, Verifier
 
 _BATCH, _MAX_FACES = 16, 24
-_TALL_ENOUGH, _STEADY_ENOUGH = 0.98, 0.85  # Shares of the best height, and of the best margin
+_STEADY_ENOUGH = 0.85  # Share of the best margin
 _BASIN = 0.4  # rad; a proposal this near to a face should be turned onto it.
 _SAFE_TILT = 0.8  # Share of the tipping margin; let go from further, it may rock over.
 _JUDGEMENT_WEIGHTS = (2.0, 8.0, 2.0)  # Stands, tallest, most stable
@@ -38,7 +38,7 @@ def example_of(
     """From a scan, and the object's stable faces and centre of mass in the scan's frame."""
     surface = surface_of(views)
     faces = np.column_stack([normals, heights, margins])
-    merit = np.maximum(heights / heights.max(), margins / margins.max())
+    merit = np.maximum(heights / heights.max(initial=0), margins / margins.max(initial=0))
     faces = faces[np.argsort(-merit)[:_MAX_FACES]]
     faces = np.pad(faces, ((0, _MAX_FACES - len(faces)), (0, 0))).astype(np.float32)
     return Example(
@@ -83,9 +83,10 @@ def verdict_loss(verdicts: Verdicts, proposed: Tensor, faces: Tensor, center: Te
         face = faces.gather(1, likeness.argmax(-1, keepdim=True).expand(-1, -1, 5))
         return (normals - face[..., :3]).norm(dim=-1), face[..., :3], face[..., 3], face[..., 4]
 
-    best_height, best_margin = faces[..., 3:].amax(1, keepdim=True).unbind(-1)
+    best_height, best_margin = faces[..., 3:].amax(1, keepdim=True).clamp(min=1e-3).unbind(-1)
     start, normal, height, margin = nearest(proposed)
-    care = (start < _BASIN) * (1 + 2 * (height >= _TALL_ENOUGH * best_height))
+    height = height.clamp(min=1e-3)  # A shape may have no face at all.
+    care = (start < _BASIN) * (1 + 2 * (height >= TALL_ENOUGH * best_height))
     miss = ((verdicts.normals - normal).square().sum(-1) + 1e-5).sqrt()
     shape = 12 * miss + (verdicts.margin - margin).abs() + 5 * (verdicts.height / height - 1).abs()
     shape = shape + 12 * (verdicts.center - center[:, None]).norm(dim=-1) / best_height
@@ -93,7 +94,7 @@ def verdict_loss(verdicts: Verdicts, proposed: Tensor, faces: Tensor, center: Te
     # A verdict is on the plane as straightened, so its probability is that of success.
     angle, _, height, margin = nearest(verdicts.normals.detach())
     stands = angle < (_SAFE_TILT * margin).clamp(max=_BASIN * 0.6)
-    tall, steady = height >= _TALL_ENOUGH * best_height, margin >= _STEADY_ENOUGH * best_margin
+    tall, steady = height >= TALL_ENOUGH * best_height, margin >= _STEADY_ENOUGH * best_margin
     labels = torch.stack([stands, stands & tall, stands & steady], -1).float()
     judgement = F.binary_cross_entropy_with_logits(verdicts.logits, labels, reduction="none")
     loss = (judgement @ torch.tensor(_JUDGEMENT_WEIGHTS)).mean()

@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from calamari_core.clouds import View
 from calamari_core.errors import CalamariError, Code
-from reorient_planner.predictor import PosePredictor, StablePose, require_confidence
+from calamari_core.standing import StablePose, require_confidence
+from reorient_planner.methods import load_ranker
 from reorient_planner.surface_points import surface_of
 
 EYES = np.array([(0.7, 0, 0.6), (0, 0.7, 0.6), (-0.7, 0, 0.6), (0, -0.7, 0.6)])
@@ -16,7 +17,7 @@ EYES = np.array([(0.7, 0, 0.6), (0, 0.7, 0.6), (-0.7, 0, 0.6), (0, -0.7, 0.6)])
 
 @pytest.fixture(scope="module")
 def predictor():
-    return PosePredictor()
+    return load_ranker()
 
 
 def scan(is_inside, size, noise=0.004):

@@ -14,23 +14,22 @@ import numpy as np
 from calamari_bench.parallel import map_jobs
 from calamari_bench.stable_pose.baselines import hull_pose, oriented_box
 from calamari_bench.stable_pose.objects import LabelledObject
-from calamari_core.clouds import View
+from calamari_core.clouds import TALL_ENOUGH, View
 from calamari_core.errors import CalamariError
 from calamari_core.poses import Array
 from calamari_sim.shapes.scanner import Scanner, paper_rig
-from calamari_sim.shapes.stability import TALL_ENOUGH
 from calamari_sim.shapes.trials import Trials
-from reorient_planner.predictor import MIN_CONFIDENCE, PosePredictor, StablePose
+from reorient_planner.methods import load_ranker
+from calamari_core.standing import MIN_CONFIDENCE, UP, StablePose
 
-_UP = np.array([0, 0, 1.0])
 _SURE, _GOOD_OBJECT = 0.9, 0.95
-_predictor = functools.cache(PosePredictor)
+_ranker = functools.cache(load_ranker)
 
 
 @dataclass(frozen=True)
 class Protocol:
-    method: Literal["ours", "box", "hull"]
-    weights: Path
+    method: Literal["ours", "paper", "box", "hull"]
+    weights: Path | None
     seeds: range  # A drop each
     cameras: int
     calibration_error: float  # m
@@ -79,7 +78,7 @@ def _trials(protocol: Protocol, labelled: LabelledObject) -> list[dict[str, Any]
         started = time.perf_counter()
         best = _predict(protocol, views, stable)
         seconds = time.perf_counter() - started
-        height = physics.stand(pose, best.rotation_onto(_UP), best.center)
+        height = physics.stand(pose, best.rotation_onto(UP), best.center)
         results.append(
             {
                 "stood": height >= TALL_ENOUGH * labelled.lowest_height,
@@ -104,11 +103,11 @@ def _predict(protocol: Protocol, views: list[View], true_normals: Array) -> Stab
         return guess(oriented_box(points, true_normals), 1)
     if protocol.method == "hull":
         return guess(hull_pose(points), 1)
-    predictor = _predictor(protocol.weights)
+    predictor = _ranker(protocol.method, protocol.weights)
     try:
         return predictor.rank(views)[0]
     except CalamariError:  # Too few points to work on.
-        return guess(-_UP, 0)
+        return guess(-UP, 0)
 
 
 def _angle(normal: Array, others: Array) -> float:

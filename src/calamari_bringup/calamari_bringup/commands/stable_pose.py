@@ -1,23 +1,21 @@
-"""The commands for standing objects up: predicting, scoring, and training the verifier."""
+"""The commands for standing objects up: predicting, scoring, and training."""
 
 from argparse import Namespace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from calamari_bringup.resources import check_new_weights, check_output
+from calamari_bringup.resources import check_new_weights, check_output, find_config
 from calamari_core.cloud_files import load_cloud
 from calamari_core.clouds import View, usable_views
 from calamari_core.errors import bad_input
 from calamari_core.poses import Array, Pose, invert, pose_on_plane, transform
-from calamari_core.weights_file import check_weights
+from calamari_core.settings import load_yaml
+from calamari_core.standing import StablePose, require_confidence
 from calamari_viz.pose_picture import pose_picture
-from reorient_planner.shipped import SHIPPED_VERIFIER
-
-if TYPE_CHECKING:
-    from reorient_planner.predictor import StablePose
+from reorient_planner.methods import load_ranker, usable_pose_weights
+from reorient_planner.paper.design import NetworkDesign
 
 
 def predict(arguments: Namespace) -> dict[str, Any]:
@@ -43,10 +41,8 @@ def predict(arguments: Namespace) -> dict[str, Any]:
             for path, eye in zip(arguments.files, arguments.viewpoint, strict=True)
         ]
     )
-    weights = _usable_verifier(arguments.weights)
-    from reorient_planner.predictor import PosePredictor, require_confidence  # Slow, so last.
-
-    poses = PosePredictor(weights).rank(views, arguments.objective)
+    weights = usable_pose_weights(arguments.method, arguments.weights)
+    poses = load_ranker(arguments.method, weights).rank(views, arguments.objective)
     if arguments.picture:
         points = np.vstack([view.points for view in views])
         panels = [(_caption(p), p.rotation_onto(np.eye(3)[2]), p.contact_points) for p in poses]
@@ -59,28 +55,37 @@ def predict(arguments: Namespace) -> dict[str, Any]:
 def bench(arguments: Namespace, seeds: range) -> dict[str, Any]:
     if arguments.objects is None:
         raise bad_input("`bench stable-pose` scores meshes. Name their folder with --objects.")
-    if arguments.method not in ("ours", "box", "hull"):
-        raise bad_input("`bench stable-pose` has the methods ours, box and hull. Choose one.")
+    if arguments.method not in ("ours", "paper", "box", "hull"):
+        raise bad_input("`bench stable-pose` has the methods ours, paper, box and hull. Choose one.")
     from calamari_bench.stable_pose.objects import load_objects
 
-    objects, weights = load_objects(arguments.objects), _usable_verifier(arguments.weights)
+    objects, weights = load_objects(arguments.objects), None
+    if arguments.method in ("ours", "paper"):
+        weights = usable_pose_weights(arguments.method, arguments.weights)
     from calamari_bench.stable_pose.scoring import Protocol, benchmark
 
     cameras = (arguments.cameras or 4, arguments.calibration_error or 0.0)
     return benchmark(objects, Protocol(arguments.method, weights, seeds, *cameras))
 
 
-def train(arguments: Namespace) -> dict[str, Any]:
+def train_verifier(arguments: Namespace) -> dict[str, Any]:
     check_new_weights(arguments.out)
     from calamari_bench.stable_pose import data
 
     seeds = range(arguments.seed, arguments.seed + arguments.shapes)
-    return {**data.train(arguments.out, seeds, arguments.steps), "out": str(arguments.out)}
+    return {**data.train_verifier(arguments.out, seeds, arguments.steps), "out": str(arguments.out)}
 
 
-def _usable_verifier(weights: Path | None) -> Path:
-    check_weights(path := (weights or SHIPPED_VERIFIER).absolute(), "pose verifier")
-    return path
+def train_cvae(arguments: Namespace) -> dict[str, Any]:
+    check_new_weights(arguments.out)
+    design = load_yaml(NetworkDesign, find_config("network", arguments.network), "network file")
+    if arguments.components is not None:
+        design = design.model_copy(update={"components": arguments.components})
+    from calamari_bench.stable_pose import data
+
+    seeds = range(arguments.seed, arguments.seed + arguments.shapes)
+    summary = data.train_cvae(arguments.out, design, seeds, arguments.steps)
+    return {**summary, "out": str(arguments.out)}
 
 
 def _direction(values: list[float], option: str) -> Array:
@@ -98,7 +103,7 @@ def _table(plane: list[float] | None, eye: Array) -> Pose:
     return pose_on_plane(-offset * np.array(normal), up)
 
 
-def _described(pose: "StablePose", input_from_table: Pose, onto: Array) -> dict[str, Any]:
+def _described(pose: StablePose, input_from_table: Pose, onto: Array) -> dict[str, Any]:
     axes = input_from_table[:3, :3]
     return {
         "contact_normal": (axes @ pose.contact_normal).tolist(),
@@ -111,6 +116,6 @@ def _described(pose: "StablePose", input_from_table: Pose, onto: Array) -> dict[
     }
 
 
-def _caption(pose: "StablePose") -> str:
+def _caption(pose: StablePose) -> str:
     margin = np.degrees(pose.margin)
     return f"{pose.confidence:.0%} sure, {100 * pose.height:.1f} cm, tips at {margin:.0f} deg"

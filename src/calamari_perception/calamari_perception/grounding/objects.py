@@ -44,7 +44,7 @@ class ObjectFinder:
         shape, color = np.zeros((2, len(regions)))
         fits = np.arange(len(regions))
         if intent.thing:
-            own, solid, rival = self._logits(crops, intent.thing)
+            own, solid, rival = self.logits(crops, intent.thing)
             shape = own - np.maximum(solid, rival)
             fits = fits[(shape > -_DOUBT) & ~_overruled(own + _CLOSE_CALL, solid, rival)]
         if intent.colors and len(fits):
@@ -61,7 +61,7 @@ class ObjectFinder:
         ]
         for index in close:
             views_of_it = torch.cat([crops[index, None], self._look_again(frame, regions[index])])
-            if _overruled(*self._logits(views_of_it, intent.thing).mean(axis=1)):
+            if _overruled(*self.logits(views_of_it, intent.thing).mean(axis=1)):
                 fits = fits[fits != index]
         if not len(fits):
             return None
@@ -94,7 +94,7 @@ class ObjectFinder:
         )
         return torch.cat([self._clip.embed_images(each[None]) for each in crops])
 
-    def _logits(self, crops: Tensor, thing: str) -> Array:
+    def logits(self, crops: Tensor, thing: str) -> Array:
         """(3, N): of the thing, of the likeliest plain solid, and of the likeliest other rival."""
         names, texts = self._prompts(thing)
         own, *others = LOGIT_SCALE * (texts @ crops.T).numpy()

@@ -62,7 +62,7 @@ def find_regions(frame: Frame, grid: SurfaceGrid, robot: Sequence[Array]) -> lis
             regions.append(
                 Region(
                     top=transform(grid.base_from_grid, top),
-                    color=_lit_color(color[window][inside]),
+                    color=lit_color(color[window][inside]),
                     center=stride * np.array([x + width / 2, y + height / 2]),
                     size=float(stride * (max(width, height) + 2)),
                     extent=float(pixel * max(width, height)),
@@ -71,7 +71,7 @@ def find_regions(frame: Frame, grid: SurfaceGrid, robot: Sequence[Array]) -> lis
     return [region for region in regions if not _lies_under(region, regions, grid)]
 
 
-def _lit_color(colors: Array) -> Array:
+def lit_color(colors: Array) -> Array:
     brightness = colors.max(axis=1)
     return np.asarray(np.median(colors[brightness >= np.median(brightness)], axis=0))
 

@@ -15,7 +15,7 @@ _SIZES = ((0, 0.2, 0.85, 1), (0.035, 0.08, 0.24, 0.35))  # Quantiles of the long
 def draw_shape(rng: Generator) -> trimesh.Trimesh:
     """A watertight mesh in one piece, about 1 across until it is scaled."""
     while True:
-        family = (_prism, _turned, _assembly)[rng.choice(3, p=(0.42, 0.4, 0.18))]
+        family = (_prism, _turned, _assembly, _ball)[rng.choice(4, p=(0.4, 0.4, 0.17, 0.03))]
         solid = _modified(family(rng), rng)
         pieces = solid.decompose()
         if len(pieces) == 1 and solid.volume() > 0.04 * solid.hull().volume():
@@ -114,6 +114,11 @@ def _turned(rng: Generator) -> Manifold:
     elif extra < 0.32:
         solid -= Manifold.cylinder(top, rng.uniform(0.3, 0.8) * profile.mean(), -1, 24)
     return solid
+
+
+def _ball(rng: Generator) -> Manifold:
+    stretch = rng.uniform(0.5, 1, 3) ** rng.integers(2, size=3)
+    return Manifold.sphere(0.5, SEGMENTS).scale(stretch)
 
 
 def _assembly(rng: Generator) -> Manifold:

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import trimesh
 from scipy.spatial import ConvexHull
 
-from calamari_core.poses import Array, pose_on_plane
+from calamari_core.clouds import TALL_ENOUGH
+from calamari_core.poses import Array
+from calamari_core.standing import tipping_margin
 
 MIN_MARGIN = np.radians(4)  # Less is a facet of a curved side, or as good as one.
-TALL_ENOUGH = 0.98  # of the tallest stable pose
 _FLATNESS = 0.002  # Of the object's size; vertices this near a plane rest on it.
 _MAX_FACES = 150  # Of the hull, largest first; the rest are too small to stand on.
 _SAME_FACE = 0.04  # rad
@@ -40,20 +40,12 @@ def stable_faces(mesh: trimesh.Trimesh) -> Faces:
         if any(normal @ other > np.cos(_SAME_FACE) for other, *_ in found):
             continue
         depths = vertices @ normal
-        height, margin = np.ptp(depths), _tipping_margin(vertices, normal, mesh.scale)
+        support = vertices[depths > depths.max() - _FLATNESS * mesh.scale / 4]
+        height, margin = np.ptp(depths), tipping_margin(support, normal)
         if margin >= MIN_MARGIN:
             found.append((normal, height, margin))
     normals, heights, margins = (np.array([face[index] for face in found]) for index in range(3))
     return Faces(normals.reshape(-1, 3), heights, margins)
-
-
-def _tipping_margin(vertices: Array, normal: Array, scale: float) -> float:
-    """`vertices` (N, 3) are about the centre of mass. Negative if it topples at once."""
-    depths = vertices @ normal
-    support = vertices[depths > depths.max() - _FLATNESS * scale / 4]
-    flat = (support @ pose_on_plane((0, 0, 0), normal)[:3, :2]).astype(np.float32)
-    inside = cv2.pointPolygonTest(cv2.convexHull(1000 * flat), (0, 0), True) / 1000
-    return float(np.arctan2(inside, depths.max()))
 
 
 def resting_normal(mesh: trimesh.Trimesh, rng: np.random.Generator) -> Array:

@@ -6,8 +6,8 @@ import trimesh
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from calamari_core.poses import Array, Pose, make_pose, quaternion_of, transform
-from calamari_sim.bodies import BOX
+from calamari_core.poses import Array, Pose, make_pose, transform
+from calamari_sim.bodies import BOX, placed, set_solid_mass
 
 _TIMESTEP = 0.002  # s
 _DROP_HEIGHT, _DROP_TIME = 0.4, 2.0  # m and s
@@ -29,12 +29,8 @@ class Trials:
         spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
         spec.worldbody.add_geom(type=BOX, pos=_BLOCK_AT + _BLOCK * (0, 0, 0.5), size=_BLOCK / 2)
         spec.add_mesh(name="hull", uservert=self._vertices.ravel())
-        body = spec.worldbody.add_body(explicitinertial=True, ipos=mesh.center_mass)
-        inertia = 700 * mesh.moment_inertia  # Wood.
-        body.mass, body.fullinertia = (
-            700 * mesh.volume,
-            inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]],
-        )
+        body = spec.worldbody.add_body()
+        set_solid_mass(body, mesh, 700 * mesh.volume)  # Wood.
         body.add_freejoint()
         body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="hull")
         self._model = spec.compile()
@@ -58,6 +54,6 @@ class Trials:
     def _simulate(self, start: Pose, duration: float) -> Pose:
         data = self._data
         mujoco.mj_resetData(self._model, data)
-        data.qpos = np.r_[start[:3, 3], np.roll(quaternion_of(start), 1)]
+        data.qpos = np.concatenate(list(placed(start).values()))
         mujoco.mj_step(self._model, data, round(duration / _TIMESTEP))
         return make_pose(data.qpos[:3], Rotation.from_quat(np.roll(data.qpos[3:], -1)).as_matrix())

@@ -1,0 +1,46 @@
+"""A short, slow, straight move that ends on its goal or on a touch."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from calamari_core.poses import (
+    Pose,
+    difference,
+    limit_norm,
+    make_pose,
+    rotation_matrix,
+    step_towards,
+)
+from calamari_core.protocols import COMMAND_PERIOD, Arm, ArmState
+
+_GAIN = 2.5  # 1/s
+_MAX_LEAD, _MAX_TWIST = 0.014, 0.045  # m and rad; within the bridge's own.
+_TURN_RATE = 0.1  # rad/s
+_BRAKING, _CREEP = 2.0, 0.004  # 1/s and m/s
+_EXACT, _SQUARE = 0.001, 0.006  # m and rad
+_SETTLING_TIME = 1.5  # s
+
+
+def glide(arm: Arm, goal: Pose, speed: float, until: Callable[[ArmState], bool]) -> bool:
+    """Whether `until` ended it early. Either way, the arm keeps its last target.
+
+    Joint friction would leave the hand 6 mm and 0.03 rad off, so the target leads by as much.
+    """
+    state = arm.state()
+    wanted, waited = state.base_from_tcp, 0.0
+    lead, twist = difference(wanted, state.base_from_target)
+    while waited < _SETTLING_TIME and not until(state):
+        left, turn_left = map(np.linalg.norm, difference(wanted, goal))
+        pace = min(speed, _CREEP + _BRAKING * float(left))
+        wanted = step_towards(wanted, goal, pace * COMMAND_PERIOD, _TURN_RATE * COMMAND_PERIOD)
+        shift, turn = difference(state.base_from_tcp, wanted)
+        if left + turn_left < 1e-6:
+            waited += COMMAND_PERIOD
+            if np.linalg.norm(shift) < _EXACT and np.linalg.norm(turn) < _SQUARE:
+                break
+        lead = limit_norm(lead + _GAIN * COMMAND_PERIOD * shift, _MAX_LEAD)
+        twist = limit_norm(twist + _GAIN * COMMAND_PERIOD * turn, _MAX_TWIST)
+        state = arm.command(make_pose(wanted[:3, 3] + lead, rotation_matrix(twist) @ wanted[:3, :3]))
+    arm.keep()
+    return until(state)

@@ -1,0 +1,75 @@
+"""The simulated arm with a bare hand, and the truth about the objects that it moves."""
+
+import numpy as np
+
+from calamari_core.cell import Impedance
+from calamari_core.clouds import TALL_ENOUGH
+from calamari_core.hand import MAX_OPENING, MIN_GRIP, HandCommand
+from calamari_core.poses import Array, transform
+from calamari_core.protocols import BRIDGE_PERIOD
+from calamari_motion.kinematics import READY_JOINTS, Kinematics
+from calamari_motion.routes import parking_pose
+from calamari_sim.scene import Scene
+from calamari_sim.simulated_arm import Score, SimulatedArm
+from calamari_sim.world import build_model
+
+_FINGER_JOINTS = slice(7, 9)
+_FINGER_SPEED = 0.025  # m/s each
+_SQUEEZE = -0.02  # m; a goal beyond closed, so that the drive gives its whole force.
+_SPIN_DECAY = 2.0  # 1/s; it stands in for rolling friction, without which an egg rocks for ever.
+_MAX_SETTLING_TIME, _AT_REST = 6.0, 0.002  # s and rad/s
+_SEATED, _UNMOVED, _STILL = 0.003, 0.005, 0.2  # m, m and rad/s
+
+
+class HandSimulator(SimulatedArm):
+    def __init__(self, scene: Scene, impedance: Impedance) -> None:
+        model = build_model(scene, None)
+        for index in range(len(scene.pieces)):
+            body = model.body(f"piece{index}")
+            model.dof_damping[body.dofadr[0] + 3 :][:3] = _SPIN_DECAY * body.inertia.mean()
+        joints = Kinematics(None).inverse(parking_pose(0, scene.table_height), READY_JOINTS)
+        assert joints is not None
+        super().__init__(scene, model, np.append(joints, [MAX_OPENING / 2] * 2), impedance)
+        self.grip(HandCommand(MAX_OPENING))
+        for _ in range(round(_MAX_SETTLING_TIME / BRIDGE_PERIOD)):  # A round one may still roll.
+            if np.abs(self.data.qvel).max() < _AT_REST and self.data.time > 0.3:
+                break
+            self.step()
+        self._started_at = [self._vertices(index) for index in range(len(scene.pieces))]
+
+    @property
+    def opening(self) -> float:
+        return float(self.data.qpos[_FINGER_JOINTS].sum())
+
+    def grip(self, command: HandCommand) -> None:
+        force = command.force or MIN_GRIP
+        self.model.actuator_forcerange[:] = (-force, force)
+        self.model.dof_damping[_FINGER_JOINTS] = force / _FINGER_SPEED
+        self.data.ctrl[:] = _SQUEEZE if command.force else command.opening / 2
+
+    def score(self) -> Score:
+        """1 if the first object stands alone at its full height, or all do so as a tower."""
+        pieces = self.scene.pieces
+        now = [self._vertices(index) for index in range(len(pieces))]
+        wanted = range(len(pieces) if self.scene.tower else min(len(pieces), 1))
+        level, done = self.scene.table_height, True
+        for index in sorted(wanted, key=lambda index: now[index][:, 2].min()):
+            bottom, top = now[index][:, 2].min(), now[index][:, 2].max()
+            is_tall = top - bottom >= TALL_ENOUGH * pieces[index].best_height
+            done &= bool(is_tall and abs(bottom - level) < _SEATED and self._is_at_rest(index))
+            level = top
+        unmoved = [
+            np.abs(now[index] - self._started_at[index]).max() < _UNMOVED
+            for index in range(len(wanted), len(pieces))
+        ]
+        return Score(float(done), float(np.mean(unmoved or 1)), self.peak_force)
+
+    def _vertices(self, index: int) -> Array:
+        return transform(self.body_pose(f"piece{index}"), self.scene.pieces[index].mesh.vertices)
+
+    def _is_at_rest(self, index: int) -> bool:
+        """Whether it is still, with no help from the arm."""
+        name, roots = f"piece{index}", self.model.body_rootid[self.model.geom_bodyid]
+        touching = roots[self.data.contact.geom]
+        held = np.isin(touching, (self._base, self.model.body(name).id)).all(axis=1).any()
+        return bool(np.linalg.norm(self.data.joint(name).qvel) < _STILL and not held)
