@@ -13,5 +13,10 @@ setup(
     ],
     extras_require={"test": ["pytest"]},
     package_data={NAME: ["weights/*.safetensors", "language/*.yaml"]},
-    entry_points={"console_scripts": ["perception = calamari_perception.ros.perception_node:main"]},
+    entry_points={
+        "console_scripts": [
+            "perception = calamari_perception.ros.perception_node:main",
+            "locator = calamari_perception.ros.locator_node:main",
+        ]
+    },
 )

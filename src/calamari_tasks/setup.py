@@ -12,5 +12,10 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": ["executive = calamari_tasks.ros.executive_node:main"]},
+    entry_points={
+        "console_scripts": [
+            "executive = calamari_tasks.ros.executive_node:main",
+            "reorienter = calamari_tasks.ros.reorienter_node:main",
+        ]
+    },
 )

@@ -13,4 +13,5 @@ setup(
     ],
     extras_require={"test": ["pytest"]},
     package_data={NAME: ["weights/*.safetensors"]},
+    entry_points={"console_scripts": ["stable_pose = reorient_planner.ros.stable_pose_node:main"]},
 )

@@ -31,7 +31,9 @@ from calamari_tasks.settings import Handling
 from reorient_planner.methods import Method, load_ranker
 from reorient_planner.moves import PickAndPlacePlanner
 
-BRIDGE = BridgeSettings(start_enabled=True, workspace=Workspace(tilt=HAND_TILT), limits=Limits(torque=HAND_TORQUE))
+BRIDGE = BridgeSettings(
+    start_enabled=True, workspace=Workspace(tilt=HAND_TILT), limits=Limits(torque=HAND_TORQUE)
+)
 _LOOK_TIME = 0.5  # s of simulated time
 _SETTLING_TIME = 2.0  # s
 _ranker, _locator = functools.cache(load_ranker), functools.cache(ThingLocator)
@@ -88,13 +90,16 @@ def benchmark(setup: Setup, seeds: Sequence[int]) -> dict[str, Any]:
 
 def run_episode(setup: Setup, seed: int) -> dict[str, Any]:
     instruction, target = name_target(setup.scene, setup.instruction, seed)
-    return run_in(HandSimulator(draw_scene(setup.scene, seed, None, target), BRIDGE.impedance), instruction, setup)
+    return run_in(
+        HandSimulator(draw_scene(setup.scene, seed, None, target), BRIDGE.impedance),
+        instruction,
+        setup,
+    )
 
 
 def run_in(simulator: HandSimulator, instruction: str, setup: Setup) -> dict[str, Any]:
     def pass_on_grip() -> None:
-        if arm.bridge.fingers.command:
-            simulator.grip(arm.bridge.fingers.command)
+        simulator.hand_command = arm.bridge.fingers.command or simulator.hand_command
 
     arm = LocalArm(simulator, BRIDGE, pass_on_grip)
     planner, ranker = PickAndPlacePlanner(BRIDGE.workspace), _ranker(setup.method, setup.weights)

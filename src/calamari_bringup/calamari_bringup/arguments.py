@@ -12,7 +12,7 @@ _CONTROLS = ("oracle", "raster", "random", "no-iou", "no-temporal", "no-heatmaps
 def parse_arguments(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="calamari",
-        description="Wipe, sweep and press with a Franka arm, on a typed instruction.",
+        description="Wipe, sweep, press and stand things up with a Franka arm, on an instruction.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -26,12 +26,14 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
     add = command("run", "nodes.run", "start the nodes, carry out one instruction, and report")
     _add_stack_options(add)
+    _add_objective(add)
     add("--video", type=Path, metavar="FILE", help="record the run as .mp4 or .gif")
 
     _add_stack_options(command("up", "nodes.up", "start the nodes and keep them running"))
 
     add = command("send", "nodes.send", "send an instruction to running nodes")
     add("instruction", metavar="TEXT")
+    _add_objective(add)
 
     add = command(
         "bench",
@@ -65,7 +67,9 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add = command("train-reader", "learning.train_reader", "train the instruction reader")
     _add_training_options(add, steps=3000)
 
-    add = command("train-verifier", "stable_pose.train_verifier", "generate shapes, and train the verifier")
+    add = command(
+        "train-verifier", "stable_pose.train_verifier", "generate shapes, and train the verifier"
+    )
     _add_training_options(add, steps=24000, seed=TRAINING_SEED)
     add("--shapes", type=_integer(10, 10**5), default=12000, metavar="N", help="default: 12000")
 
@@ -81,7 +85,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add("--viewpoint", **vector, action="append", default=[], help="the camera of each file")
     add("--table", type=float, nargs=4, metavar=tuple("ABCD"), help="ax+by+cz+d=0; default: z=0")
     add("--onto", **vector, help="the normal of the surface to stand it on; default: the table's")
-    add("--objective", choices=("tallest", "most_stable"), default="tallest")
+    _add_objective(add)
     add("--method", choices=("ours", "paper"), default="ours")
     add("--picture", type=Path, metavar="FILE", help="draw the poses, as PNG or JPEG")
     _add_weights(add)
@@ -102,7 +106,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
 
 def _add_episode_options(add: Callable[..., object], seed: int) -> None:
-    add("task", metavar="TASK", help="`wipe`, `sweep`, `push`, or a task file")
+    add("task", metavar="TASK", help="wipe, sweep, push, reorient, stack, or a task file")
     add("--seed", type=_integer(0, 2**31), default=seed, help=f"the (first) scene; default: {seed}")
     add("--instruction", metavar="TEXT", help="default: the task's")
     add("--tool", metavar="NAME|FILE", help="default: the task's")
@@ -112,6 +116,7 @@ def _add_episode_options(add: Callable[..., object], seed: int) -> None:
 def _add_stack_options(add: Callable[..., object]) -> None:
     _add_episode_options(add, seed=0)
     _add_weights(add)
+    add("--method", choices=("ours", "paper"), default="ours", help="for reorient and stack")
     add("--params-file", type=Path, metavar="FILE", help="ROS parameters for the nodes")
 
 
@@ -119,6 +124,10 @@ def _add_training_options(add: Callable[..., object], steps: int, seed: int = 0)
     add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
     add("--steps", type=_integer(10, 10**6), default=steps, metavar="N", help=f"default: {steps}")
     add("--seed", type=_integer(0, 2**31), default=seed, help=f"default: {seed}")
+
+
+def _add_objective(add: Callable[..., object]) -> None:
+    add("--objective", choices=("tallest", "most_stable"), default="tallest", help="of a pose")
 
 
 def _add_weights(add: Callable[..., object]) -> None:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast, get_args
 
 from calamari_bringup.resources import find_config, shipped_configs
 from calamari_core.errors import bad_input
+from calamari_core.reorientation import read_request
 from calamari_core.task import Task, instruction_words, load_task
 from calamari_core.tool import Tool, load_tool
 from calamari_core.weights_file import check_weights
@@ -15,9 +17,12 @@ from calamari_perception.hub import (
     sentence_encoder_folder,
 )
 from calamari_perception.shipped import SHIPPED_WEIGHTS
-from calamari_ros.stack import NodeSpec, simulated_stack
+from calamari_ros.stack import NodeSpec, simulated_hand_stack, simulated_stack
 from calamari_sim.scene import name_target
 from calamari_sim.scene_file import SceneFile, load_scene_file
+from reorient_planner.methods import Method, usable_pose_weights
+
+HAND_TASKS = {"reorient": "stand it up", "stack": "build a tower"}  # And their instructions
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,46 @@ class Choices:
         scene = {"scene": str(self.scene_file), "seed": seed, "target": target}
         nodes = simulated_stack(self.task_files, self.tool_file, usable_weights(weights), scene)
         return nodes, instruction
+
+
+@dataclass(frozen=True)
+class HandChoices:
+    """For the tasks that take a bare hand."""
+
+    scene_file: Path
+    scene: SceneFile
+    instruction: str  # May hold `{color}`, which a seed fills in.
+    method: Method
+
+    def stack(self, seed: int, weights: Path | None) -> tuple[list[NodeSpec], str]:
+        instruction, target = name_target(self.scene, self.instruction, seed)
+        scene = {"scene": str(self.scene_file), "seed": seed, "target": target}
+        predictor = {
+            "method": self.method,
+            "weights": str(usable_pose_weights(self.method, weights)),
+        }
+        clip_checkpoint()
+        return simulated_hand_stack(predictor, self.scene.camera.count, scene), instruction
+
+
+def choose_for_hand(
+    task: str, tool: str | None, scene: str | None, instruction: str | None, method: str = "ours"
+) -> HandChoices:
+    if tool:
+        raise bad_input(f"`{task}` takes a bare hand. Leave out the tool.")
+    if method not in get_args(Method):
+        raise bad_input(f"`{task}` has the methods ours and paper. Choose one.")
+    ranges = load_scene_file(scene_file := find_config("scene", scene or task))
+    if instruction is None:
+        instruction = ranges.instruction or HAND_TASKS[task]
+    request = read_request(instruction.replace("{color}", "red"))
+    if ranges.pieces.meshes:
+        from calamari_sim.shapes.folders import load_meshes  # Slow to import.
+
+        load_meshes(Path(ranges.pieces.meshes))
+    if task == "stack" and not (request.tower or request.onto):
+        raise bad_input(f"{instruction!r} stacks nothing. Use the task `reorient` for it.")
+    return HandChoices(scene_file, ranges, instruction, cast(Method, method))
 
 
 def choose(

@@ -10,7 +10,7 @@ from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from calamari_bringup.choices import choose
+from calamari_bringup.choices import HAND_TASKS, choose, choose_for_hand
 from calamari_bringup.node_parameters import apply_params_file
 from calamari_bringup.resources import config_dir
 from calamari_core.errors import bad_input
@@ -23,7 +23,7 @@ _ARGUMENTS = {
     "seed": ("0", "Draws the scene."),
     "instruction": ("", "Sets the scene up for this, so that the named colour is in it."),
     "rviz": ("true", "Start RViz."),
-    "weights": ("", "The policy's weights. By default, the shipped ones."),
+    "weights": ("", "The policy's or the verifier's weights. By default, the shipped ones."),
     "params_file": ("", "ROS parameters for the nodes."),
 }
 
@@ -51,7 +51,8 @@ def _nodes(context: LaunchContext, task: str) -> list[Node]:
     weights, params = (
         Path(given[key]) if given[key] else None for key in ("weights", "params_file")
     )
-    chosen = choose(task, given["tool"], given["scene"], given["instruction"] or None)
+    chooser = choose_for_hand if task in HAND_TASKS else choose
+    chosen = chooser(task, given["tool"], given["scene"], given["instruction"] or None)
     nodes, instruction = chosen.stack(int(given["seed"]), weights)
     get_logger("calamari").info(f"The scene is set for: {instruction}")
     return [

@@ -9,16 +9,20 @@ from calamari_core.errors import bad_input
 from calamari_core.settings import Settings, flatten, load_yaml, nest, validate
 from calamari_franka.settings import BridgeNodeSettings
 from calamari_mppi.settings import PlannerNodeSettings
-from calamari_perception.settings import PerceptionSettings
+from calamari_perception.settings import LocatorSettings, PerceptionSettings
 from calamari_ros.stack import NodeSpec
 from calamari_sim.settings import SimulatorSettings
-from calamari_tasks.settings import ExecutiveSettings
+from calamari_tasks.settings import ExecutiveSettings, ReorienterSettings
+from reorient_planner.settings import StablePoseSettings
 
 NODE_SETTINGS: dict[str, type[BaseModel]] = {
     "bridge": BridgeNodeSettings,
     "planner": PlannerNodeSettings,
     "perception": PerceptionSettings,
     "executive": ExecutiveSettings,
+    "locator": LocatorSettings,
+    "stable_pose": StablePoseSettings,
+    "reorienter": ReorienterSettings,
     "simulator": SimulatorSettings,
 }
 _AGREED = ("workspace", "impedance", "tool")

@@ -11,6 +11,7 @@ from calamari_core.settings import flatten, unit_of
 from calamari_core.task import Task
 from calamari_core.tool import ToolFile
 from calamari_sim.scene_file import SceneFile
+from reorient_planner.paper.design import NetworkDesign
 
 _INTRODUCTION = """# Parameters
 
@@ -29,7 +30,7 @@ bridge:
     limits: {travel_speed: 0.03}
 ```
 
-A pair of numbers is a range, lower end first. [files.md](files.md) explains the three files.
+A pair of numbers is a range, lower end first. [files.md](files.md) explains the files.
 """
 _SHARED: dict[str, type[BaseModel]] = {"workspace": Workspace, "impedance": Impedance}
 _BOUNDS = {"gt": ">", "ge": "≥", "le": "≤"}
@@ -38,7 +39,12 @@ _BOUNDS = {"gt": ">", "ge": "≥", "le": "≤"}
 def reference_page() -> str:
     sections = [_table(f"Shared: `{name}`", model) for name, model in _SHARED.items()]
     sections += [_table(f"Node `{name}`", model) for name, model in NODE_SETTINGS.items()]
-    files: dict[str, type[BaseModel]] = {"Tool": ToolFile, "Task": Task, "Scene": SceneFile}
+    files: dict[str, type[BaseModel]] = {
+        "Tool": ToolFile,
+        "Task": Task,
+        "Scene": SceneFile,
+        "Network": NetworkDesign,
+    }
     sections += [_table(f"{name} file", model) for name, model in files.items()]
     return "\n".join([_INTRODUCTION, *sections])
 

@@ -11,7 +11,9 @@ _FILLERS = {"the", "a", "an", "this", "that", "it", "one", "object", "thing", "p
 _ALL = r"(everything|them( all)?|all( of them| (of )?the \w+| \w+)?|the \w+s)"
 _TOWER = re.compile(rf"(build|make) a (tower|stack)( (out )?of {_ALL})?|stack {_ALL}( up)?")
 _STACK = re.compile(r"(stack|stand|put|place|set) (.+?)( up)? (on top of|onto|on) (.+)")
-_STAND = re.compile(r"(?:stand up|reorient) (.+)|(?:stand|set|turn|put) (.+?) (?:up|upright|on end)")
+_STAND = re.compile(
+    r"(?:stand up|reorient) (.+)|(?:stand|set|turn|put) (.+?) (?:up|upright|on end)"
+)
 _DOUBTFUL = re.compile(r"\b(not|no|never|\w+n't|but|except|unless|if|and|then|or|without|side)\b")
 
 
@@ -44,6 +46,6 @@ def telling_words(description: str) -> list[str]:
     if _DOUBTFUL.search(" ".join(words)):
         raise CalamariError(
             Code.UNSUPPORTED_INSTRUCTION,
-            f"{description!r} is not understood. Give a colour, a noun or both, as in \"red mug\".",
+            f'{description!r} is not understood. Give a colour, a noun or both, as in "red mug".',
         )
     return [word for word in words if word not in _FILLERS]

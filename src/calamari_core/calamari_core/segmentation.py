@@ -17,7 +17,7 @@ from calamari_core.poses import Array, Pose, invert, pose_on_plane, transform
 from calamari_core.surface import MOUNT, fit_surface
 from calamari_core.survey import Survey, Thing
 
-FRAMES_PER_LOOK = 4  # Of each camera; their mean has half the noise.
+FRAMES_PER_LOOK = 6  # Of each camera; their mean is less noisy.
 _WORKING_WIDTH = 640  # pixels
 _SURE, _LIKELY = (4.5, 0.006), (2.7, 0.003)  # Least heights: in standard deviations, and in m
 _EDGE = 0.04  # Share of the depth; across a larger step, stereo invents points in mid-air.
@@ -55,7 +55,7 @@ def survey_table(frames: Sequence[Frame], robot: Sequence[Array], workspace: Wor
             f"The cameras disagree by {1000 * gap:.0f} mm on the table's height. Calibrate them.",
         )
     base_from_table = pose_on_plane(origins.mean(axis=0), normals.mean(axis=0))
-    # Each camera is placed by its own view of the table, which cancels part of its calibration error.
+    # Each camera is placed by its own view of the table, which cancels some calibration error.
     seen = [_raised(*pair, robot, workspace) for pair in zip(frames, tables, strict=True)]
     points = np.vstack([each.points for each in seen])
     labels = _clusters(points)

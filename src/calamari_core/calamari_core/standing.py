@@ -32,6 +32,10 @@ class StablePose:
     def is_present_pose(self) -> bool:
         return bool(np.array_equal(self.contact_normal, -UP))
 
+    @property
+    def center_height(self) -> float:
+        return float(((self.contact_points - self.center) @ self.contact_normal).max(initial=0))
+
     def rotation_onto(self, surface_normal: Array) -> Array:
         """The smallest rotation (3, 3) that lays the contact plane on a surface."""
         turn, _ = Rotation.align_vectors(-surface_normal, self.contact_normal)

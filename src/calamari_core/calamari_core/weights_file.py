@@ -18,7 +18,13 @@ if TYPE_CHECKING:
 FORMAT = "1"
 _MAX_BYTES = 50_000_000
 
-Model = Literal["contact goal", "paper contact goal", "instruction reader", "pose verifier", "contact plane CVAE"]
+Model = Literal[
+    "contact goal",
+    "paper contact goal",
+    "instruction reader",
+    "pose verifier",
+    "contact plane CVAE",
+]
 Network = TypeVar("Network", bound="nn.Module")
 
 

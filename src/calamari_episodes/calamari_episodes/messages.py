@@ -45,21 +45,21 @@ def encode(key: KeyFrame) -> dict[str, Any]:
     seconds, nanoseconds = divmod(round(key.stamp * 1e9), 10**9)
     stamp = message("builtin_interfaces/msg/Time", sec=seconds, nanosec=nanoseconds)
     base = message("std_msgs/msg/Header", stamp=stamp, frame_id=names.BASE_FRAME)
-    optical = message("std_msgs/msg/Header", stamp=stamp, frame_id=names.OPTICAL_FRAME)
+    optical = message("std_msgs/msg/Header", stamp=stamp, frame_id=names.CAMERA.optical_frame)
     camera = key.frame.camera
     position, orientation = _vectors(camera.base_from_camera, "Vector3")
     placement = message(
         "geometry_msgs/msg/TransformStamped",
         header=base,
-        child_frame_id=names.OPTICAL_FRAME,
+        child_frame_id=names.CAMERA.optical_frame,
         transform=message(
             "geometry_msgs/msg/Transform", translation=position, rotation=orientation
         ),
     )
     return {
-        names.COLOR: _image(optical, key.frame.color, "rgb8"),
-        names.DEPTH: _image(optical, millimetres(key.frame.depth), "16UC1"),
-        names.CAMERA_INFO: message(
+        names.CAMERA.color: _image(optical, key.frame.color, "rgb8"),
+        names.CAMERA.depth: _image(optical, millimetres(key.frame.depth), "16UC1"),
+        names.CAMERA.color_info: message(
             "sensor_msgs/msg/CameraInfo",
             header=optical,
             width=camera.width,
@@ -81,11 +81,11 @@ def encode(key: KeyFrame) -> dict[str, Any]:
 
 
 def decode(stamp: float, messages: dict[str, Any], instruction: str) -> KeyFrame:
-    info, placement = messages[names.CAMERA_INFO], messages[names.TF].transforms[0].transform
+    info, placement = messages[names.CAMERA.color_info], messages[names.TF].transforms[0].transform
     pose = _pose(placement.translation, placement.rotation)
     camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose)
-    color = messages[names.COLOR].data.reshape(info.height, info.width, 3)
-    depth = messages[names.DEPTH].data.view("<u2").reshape(info.height, info.width)
+    color = messages[names.CAMERA.color].data.reshape(info.height, info.width, 3)
+    depth = messages[names.CAMERA.depth].data.view("<u2").reshape(info.height, info.width)
     touched, planned, goals = (_patches(messages[topic]) for topic in (TOUCHED, PLANNED, GOAL))
     return KeyFrame(
         stamp,

@@ -38,6 +38,7 @@ def _least_gaps(close: bool, held: bool) -> Array:
     gaps[_Part.COLUMN, _Part.WRIST : _Part.FINGER + 1] = _TRAVEL_GAP
     gaps[_Part.ELBOW, hand] = 0.005
     gaps[arm, _Part.LOAD :] = 0.008 if close else _TRAVEL_GAP
+    gaps[_Part.ELBOW : _Part.PALM, _Part.TABLE :] = [[0.035], [0.015 if close else _TRAVEL_GAP]]
     if close:
         gaps[hand, _Part.TABLE] = 0.002
     if close or held:
@@ -72,7 +73,9 @@ class Clearance:
         table.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
         fixed = spec.worldbody.add_body(name="obstacles", **where)
         for low, high in _columns(obstacles):
-            fixed.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, pos=(low + high) / 2, size=(high - low) / 2)
+            fixed.add_geom(
+                type=mujoco.mjtGeom.mjGEOM_BOX, pos=(low + high) / 2, size=(high - low) / 2
+            )
         if load is not None:
             spec.add_mesh(name="load", uservert=load.ravel(), maxhullvert=128)
             body = spec.worldbody.add_body(name="load")
@@ -81,8 +84,11 @@ class Clearance:
         ever_checked = np.isfinite([*_LEAST_GAPS.values()]).any(axis=0)
         for geom in spec.geoms:
             part = _PART_OF_BODY[geom.parent.name]
-            geom.contype, geom.conaffinity = 1 << part, ever_checked[part] @ 2 ** np.arange(len(_Part))
-            geom.margin = _TRAVEL_GAP
+            geom.contype, geom.conaffinity = (
+                1 << part,
+                ever_checked[part] @ 2 ** np.arange(len(_Part)),
+            )
+            geom.margin = 0.035 if part is _Part.ELBOW else _TRAVEL_GAP
         spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_MULTICCD
         self._model = model = spec.compile()
         self._data = mujoco.MjData(model)
@@ -103,7 +109,9 @@ class Clearance:
 
 
 def _columns(points: Array) -> list[Array]:
-    """Boxes (2, 3) that hold the points and reach down to the table, since depth hides undersides."""
+    """Boxes (2, 3) around the points and down to the table, since depth hides undersides."""
     cells, cell_of = np.unique(np.floor(points[:, :2] / _CELL) @ (1, 1000), return_inverse=True)
     members = (points[cell_of == cell] for cell in range(len(cells)))
-    return [np.array([(*own.min(axis=0)[:2] - 0.001, 0), own.max(axis=0) + 0.001]) for own in members]
+    return [
+        np.array([(*own.min(axis=0)[:2] - 0.001, 0), own.max(axis=0) + 0.001]) for own in members
+    ]

@@ -14,7 +14,7 @@ from calamari_core.poses import (
 )
 from calamari_core.protocols import COMMAND_PERIOD, Arm, ArmState
 
-_GAIN = 2.5  # 1/s
+_GAIN = 1.8  # 1/s
 _MAX_LEAD, _MAX_TWIST = 0.014, 0.045  # m and rad; within the bridge's own.
 _TURN_RATE = 0.1  # rad/s
 _BRAKING, _CREEP = 2.0, 0.004  # 1/s and m/s
@@ -41,6 +41,8 @@ def glide(arm: Arm, goal: Pose, speed: float, until: Callable[[ArmState], bool])
                 break
         lead = limit_norm(lead + _GAIN * COMMAND_PERIOD * shift, _MAX_LEAD)
         twist = limit_norm(twist + _GAIN * COMMAND_PERIOD * turn, _MAX_TWIST)
-        state = arm.command(make_pose(wanted[:3, 3] + lead, rotation_matrix(twist) @ wanted[:3, :3]))
+        state = arm.command(
+            make_pose(wanted[:3, 3] + lead, rotation_matrix(twist) @ wanted[:3, :3])
+        )
     arm.keep()
     return until(state)

@@ -1,5 +1,7 @@
 """Forward and inverse kinematics of the FR3 with any tool, and the space that both fill."""
 
+import itertools
+
 import cv2
 import mujoco
 import numpy as np
@@ -15,6 +17,8 @@ READY_JOINTS = np.array([0, -0.4, 0, -2.3, 0, 1.9, np.pi / 4])
 POSTURE_WEIGHTS = np.array([0, 0, 1, 0, 1, 0, 0])
 _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
+_NUDGE = 0.02  # rad
+_SIGNS = np.array([(1, *signs) for signs in itertools.product((1, -1), repeat=6)])
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
 
 
@@ -47,15 +51,18 @@ class Kinematics:
         site = self._data.site(self._tcp)
         return make_pose(site.xpos, site.xmat.reshape(3, 3))
 
-    def inverse(self, base_from_tcp: Pose, start: Array) -> Array | None:
-        """Joint angles that the arm gets to from `start`; None if a limit or its reach stops it."""
-        joints, jacobian = start.copy(), np.zeros((6, 7))
+    def inverse(self, base_from_tcp: Pose, start: Array, settle: bool = False) -> Array | None:
+        """Joint angles that the arm gets to from `start`; None if a limit or its reach stops it.
+
+        With `settle`, the elbow has also come to rest on the posture spring.
+        """
+        joints, step = start.copy(), np.ones(7)
         for _ in range(100):
             shift, turn = difference(self.forward(joints), base_from_tcp)
-            if np.linalg.norm(shift) < 1e-3 and np.linalg.norm(turn) < 5e-3:
+            is_there = np.linalg.norm(shift) < 1e-3 and np.linalg.norm(turn) < 5e-3
+            if is_there and not (settle and np.abs(step).max() > 0.008):
                 return joints
-            mujoco.mj_comPos(self._model, self._data)
-            mujoco.mj_jacSite(self._model, self._data, jacobian[:3], jacobian[3:], self._tcp)
+            jacobian = self._jacobian()
             error = np.concatenate([limit_norm(shift, 0.05), limit_norm(turn, 0.2)])
             posture = -0.5 * POSTURE_WEIGHTS * joints  # In the null space, as in the controller.
             error -= jacobian @ posture
@@ -79,9 +86,35 @@ class Kinematics:
         points = transform(base_from_tcp, np.vstack(self._tool_parts))[:, :2].astype(np.float32)
         return -cv2.pointPolygonTest(cv2.convexHull(points), (0, 0), True) > _COLUMN_RADIUS
 
-    def friction_work(self, start: Array, end: Array) -> float:
-        """The work (J) that the joints' friction takes, between two sets of angles."""
-        return float(self._model.dof_frictionloss @ np.abs(end - start))
+    def leverage(self, joints: Array, force: float, torque: float) -> float:
+        """A push (N) and a twist (N m) over the joints' friction, in the hardest direction."""
+        self.forward(joints)
+        turns = np.linalg.pinv(self._jacobian()) / np.repeat((force, torque), 3)
+        work = (_SIGNS * self._model.dof_frictionloss) @ turns
+        return float(1 / np.linalg.norm(work, axis=1).max())
+
+    def posture_firmness(self, joints: Array) -> float:
+        """The share of the posture spring's stiffness that holds the elbow where it is.
+
+        At zero the elbow snaps through to another posture, and drags the hand along.
+        """
+        free = self._self_motion(joints)
+        moved = joints + _NUDGE * free
+        free_there = self._self_motion(moved)
+        free_there *= np.sign(free_there @ free)
+        return float(POSTURE_WEIGHTS @ (free_there * moved - free * joints) / _NUDGE)
+
+    def _self_motion(self, joints: Array) -> Array:
+        """The direction (7,) in which the joints can move while the hand stays."""
+        self.forward(joints)
+        return np.asarray(np.linalg.svd(self._jacobian())[2][-1])
+
+    def _jacobian(self) -> Array:
+        """(6, 7), at the joints that were last passed to `forward`."""
+        jacobian = np.zeros((6, 7))
+        mujoco.mj_comPos(self._model, self._data)
+        mujoco.mj_jacSite(self._model, self._data, jacobian[:3], jacobian[3:], self._tcp)
+        return jacobian
 
     def limit_room(self, joints: Array) -> float:
         """How far (rad) the nearest joint limit is."""

@@ -11,7 +11,6 @@ from calamari_core.hand import HAND_TORQUE
 from calamari_core.poses import (
     Array,
     Pose,
-    difference,
     make_pose,
     planar_pose,
     tilt_of,
@@ -25,9 +24,9 @@ from calamari_motion.travel import poses_between
 TILT_RESERVE = 0.07  # rad; a target leads the hand.
 _REACH_OF_LOAD = 0.2  # m from the TCP
 _LIMIT_ROOM = 0.08  # rad, beyond the kinematics' own margin
-# N and N m of the bridge's lead that may go into joint friction, when shifting and when turning.
-_DRIVE = np.array([[12.0, 1.5], [3.0, 0.72 * HAND_TORQUE]])
-_SLACK = 0.03  # J; the inverse kinematics is not exact.
+_LEAD = (15.0, HAND_TORQUE)  # N and N m with which the bridge's target can pull
+_MIN_FIRMNESS = 0.24
+_MIN_LEVERAGE = 0.86  # With less, as near a singularity, joint friction can stall the arm.
 _RISES = (0.0, 0.05, 0.11, 0.2, 0.3)  # m
 _PARKING_RADIUS, _PARKING_HEIGHT = 0.35, 0.36  # m from the base's axis, and over the table
 _BEARINGS = (0.0, 0.5, -0.5, 0.9, -0.9)  # rad
@@ -54,25 +53,24 @@ class Router:
         workspace = self._workspace
         if not workspace.contains(pose[:3, 3]) or tilt_of(pose) > workspace.tilt - TILT_RESERVE:
             return None
-        reached = self._kinematics.inverse(pose, joints)
+        reached = self._kinematics.inverse(pose, joints, settle=True)
         if reached is None or self._kinematics.limit_room(reached) < _LIMIT_ROOM:
+            return None
+        if self._kinematics.leverage(reached, *_LEAD) < _MIN_LEVERAGE:
+            return None
+        if self._kinematics.posture_firmness(reached) < _MIN_FIRMNESS:
             return None
         return reached if self._clearance.is_clear(reached, pose, situation) else None
 
     def line(self, joints: Array, stops: Sequence[Pose], situation: Situation) -> Leg | None:
         """From the first of `stops`, where the arm is, straight through the others."""
-        poses = [stops[0]]
-        for start, end in itertools.pairwise(stops):
-            poses += poses_between(start, end, _REACH_OF_LOAD)[1:]
-        for last, pose in itertools.pairwise(poses):
+        legs = itertools.pairwise(stops)
+        poses = [pose for leg in legs for pose in poses_between(*leg, _REACH_OF_LOAD)[1:]]
+        for pose in poses:
             if (reached := self.reach(joints, pose, situation)) is None:
                 return None
-            # Near a singularity the joints turn far for a short step, and friction stalls them.
-            drive = (_DRIVE @ np.linalg.norm(difference(last, pose), axis=1)).max()
-            if self._kinematics.friction_work(joints, reached) > drive + _SLACK:
-                return None
             joints = reached
-        return Leg(poses[1:], joints)
+        return Leg(poses, joints)
 
     def across(self, joints: Array, start: Pose, end: Pose, situation: Situation) -> Leg | None:
         """Straight if that is clear, and else over the top, as low as will do."""

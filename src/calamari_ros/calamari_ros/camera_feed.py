@@ -13,6 +13,7 @@ from calamari_core.poses import Pose, invert
 from calamari_ros import qos
 from calamari_ros.convert import from_transform, stamp_of
 from calamari_ros.images import from_image
+from calamari_ros.node import SILENCE_TIMEOUT, StackNode, silent
 
 _SAME_MOMENT = 0.04  # s between a colour image and its depth
 
@@ -42,23 +43,43 @@ class StaticTransforms:
 
 
 class CameraFeed:
-    def __init__(self, node: Node) -> None:
-        self._transforms = StaticTransforms(node)
+    def __init__(
+        self,
+        node: StackNode,
+        camera: names.CameraNames = names.CAMERA,
+        transforms: StaticTransforms | None = None,
+    ) -> None:
+        self._node, self._names = node, camera
+        self._transforms = transforms or StaticTransforms(node)
         self._colors: deque[Image] = deque(maxlen=3)
         self._depths: deque[Image] = deque(maxlen=3)
         self._infos: deque[CameraInfo] = deque(maxlen=1)
-        for kind, topic, store in (
-            (Image, names.COLOR, self._colors),
-            (Image, names.DEPTH, self._depths),
-            (CameraInfo, names.CAMERA_INFO, self._infos),
-        ):
+        self._subscriptions = [
             node.create_subscription(kind, topic, lambda m, s=store: s.append(m), qos.LATEST)
+            for kind, topic, store in (
+                (Image, camera.color, self._colors),
+                (Image, camera.depth, self._depths),
+                (CameraInfo, camera.color_info, self._infos),
+            )
+        ]
+
+    def close(self) -> None:
+        for subscription in self._subscriptions:
+            self._node.destroy_subscription(subscription)
+
+    def wait_for_frame(self, since: float) -> tuple[float, Frame]:
+        """A frame taken at `since` or later, and its stamp."""
+        node = self._node
+        node.spin_until(lambda: node.stopping or not self.missing(since), SILENCE_TIMEOUT)
+        if missing := self.missing(since):
+            raise silent(missing)
+        return self.latest()
 
     def missing(self, since: float) -> str | None:
         """What is still needed for a frame taken at `since` or later; None if nothing is."""
         if not self._infos:
-            return names.CAMERA_INFO
-        for topic, images in ((names.COLOR, self._colors), (names.DEPTH, self._depths)):
+            return self._names.color_info
+        for topic, images in ((self._names.color, self._colors), (self._names.depth, self._depths)):
             if not images or stamp_of(images[-1].header) < since:
                 return topic
         optical = self._infos[0].header.frame_id
@@ -66,7 +87,7 @@ class CameraFeed:
             return f"{names.TF_STATIC} (from `{names.BASE_FRAME}` to `{optical}`)"
         pair = self._pair()
         fresh = pair and stamp_of(pair[0].header) >= since
-        return None if fresh else f"{names.DEPTH} (in step with colour)"
+        return None if fresh else f"{self._names.depth} (in step with colour)"
 
     def latest(self) -> tuple[float, Frame]:
         """The newest frame and its stamp. Call it once nothing is `missing`."""

@@ -19,8 +19,10 @@ def raise_on_failure(reply: Any) -> Any:
 
 
 class ServiceCaller:
-    def __init__(self, node: StackNode, kind: Any, name: str) -> None:
-        self._node, self._name = node, name
+    def __init__(
+        self, node: StackNode, kind: Any, name: str, patience: float = 2 * SILENCE_TIMEOUT
+    ) -> None:
+        self._node, self._name, self._patience = node, name, patience
         self._client = node.create_client(kind, name)
 
     def wait_until_ready(self) -> None:
@@ -32,7 +34,7 @@ class ServiceCaller:
         future = self._client.call_async(request)
 
         def response() -> Any:
-            self._node.wait_for(future.done, 2 * SILENCE_TIMEOUT, self._name)
+            self._node.wait_for(future.done, self._patience, self._name)
             return future.result()
 
         return response

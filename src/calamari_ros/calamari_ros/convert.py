@@ -1,5 +1,7 @@
 """Between the stack's geometry and ROS messages."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Quaternion, TransformStamped, Vector3, Wrench
@@ -42,6 +44,10 @@ def to_vector(values: Array) -> Vector3:
 
 def from_xyz(message: Point | Vector3) -> Array:
     return np.array([message.x, message.y, message.z])
+
+
+def from_points(messages: Sequence[Point]) -> Array:
+    return np.reshape([from_xyz(point) for point in messages], (-1, 3))
 
 
 def to_pose(pose: Pose) -> PoseMsg:
@@ -98,6 +104,8 @@ def to_state(state: ArmState) -> msg.BridgeState:
         target=to_pose(state.base_from_target),
         wrench=to_wrench(state.wrench),
         joints=state.joints,
+        opening=np.nan if state.opening is None else state.opening,
+        holds_something=state.holds_something,
         mode=str(state.mode),
         fault_code=str(state.fault.code) if state.fault else "",
         fault_message=state.fault.message if state.fault else "",
@@ -114,4 +122,6 @@ def from_state(message: msg.BridgeState) -> ArmState:
         from_pose(message.target),
         Mode(message.mode),
         CalamariError(Code(code), message.fault_message) if code else None,
+        message.holds_something,
+        opening=None if np.isnan(message.opening) else message.opening,
     )

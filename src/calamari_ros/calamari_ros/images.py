@@ -6,7 +6,7 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
-from calamari_core.camera import Camera, Frame
+from calamari_core.camera import Camera
 from calamari_core.errors import bad_input
 from calamari_core.poses import Array
 
@@ -56,23 +56,37 @@ def to_camera_info(header: Header, camera: Camera) -> CameraInfo:
     )
 
 
-def to_cloud(header: Header, frame: Frame, stride: int) -> PointCloud2:
-    """A coloured cloud in the camera frame, from every `stride`th pixel."""
-    depth, color = frame.depth[::stride, ::stride], frame.color[::stride, ::stride]
-    known = depth > 0
-    points = np.zeros(known.sum(), [("xyz", "<f4", 3), ("bgra", "u1", 4)])
-    points["xyz"] = frame.camera.rays(stride)[known] * depth[known, None]
-    points["bgra"][:, :3] = color[known, ::-1]
+def to_cloud(header: Header, xyz: Array, colors: Array | None = None) -> PointCloud2:
+    """From points (N, 3), and optionally their RGB (N, 3)."""
+    axes = ("x", "y", "z") if colors is None else ("x", "y", "z", "rgb")
+    points = np.zeros((len(xyz), len(axes)), "<f4")
+    points[:, :3] = xyz
+    if colors is not None:
+        points.view("u1")[:, 12:15] = colors[:, ::-1]
     return PointCloud2(
         header=header,
         height=1,
         width=len(points),
         fields=[
             PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
-            for index, name in enumerate(("x", "y", "z", "rgb"))
+            for index, name in enumerate(axes)
         ],
-        point_step=points.itemsize,
+        point_step=4 * len(axes),
         row_step=points.nbytes,
         data=array.array("B", points.tobytes()),
         is_dense=True,
     )
+
+
+def from_cloud(message: PointCloud2) -> Array:
+    """Points (N, 3). Other fields are ignored."""
+    if not message.width * message.height:
+        return np.empty((0, 3))
+    offsets = {f.name: f.offset for f in message.fields if f.datatype == PointField.FLOAT32}
+    shape, strides = (message.height, message.width), (message.row_step, message.point_step)
+    kind = ">f4" if message.is_bigendian else "<f4"
+    try:
+        axes = [np.ndarray(shape, kind, message.data, offsets[axis], strides) for axis in "xyz"]
+    except (KeyError, TypeError, ValueError):
+        raise bad_input("A cloud has no x, y and z as float32, or too little data.") from None
+    return np.stack(axes, axis=-1).reshape(-1, 3).astype(float)

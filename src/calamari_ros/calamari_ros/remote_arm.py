@@ -3,16 +3,18 @@
 import time
 from collections.abc import Sequence
 
+import numpy as np
 from std_srvs.srv import Trigger
 
 from calamari_core.errors import CalamariError, Code
+from calamari_core.hand import HandCommand
 from calamari_core.poses import Pose
 from calamari_core.protocols import ArmState, Mode, require_ready
-from calamari_interfaces.action import FollowPath
+from calamari_interfaces.action import FollowPath, Grip
 from calamari_interfaces.msg import BridgeState, BridgeTarget
 from calamari_ros import names, qos
 from calamari_ros.clients import GoalCaller, ServiceCaller, raise_on_failure
-from calamari_ros.convert import from_state, stamp_of, to_pose
+from calamari_ros.convert import from_state, from_xyz, stamp_of, to_pose
 from calamari_ros.node import SILENCE_TIMEOUT, START_TIMEOUT, StackNode, silent
 
 
@@ -24,7 +26,13 @@ class RemoteArm:
         node.create_subscription(BridgeState, names.BRIDGE_STATE, self._store, qos.LATEST)
         self._targets = node.create_publisher(BridgeTarget, names.BRIDGE_TARGET, qos.QUEUED)
         self._paths = GoalCaller(node, FollowPath, names.FOLLOW_PATH)
+        self._grips = GoalCaller(node, Grip, names.GRIP)
         self._tare = ServiceCaller(node, Trigger, names.TARE)
+
+    @property
+    def force(self) -> float:
+        """The latest, in N."""
+        return float(np.linalg.norm(from_xyz(self.latest.wrench.force)))
 
     def wait_until_ready(self) -> None:
         self._node.wait_for(lambda: self._heard_at, START_TIMEOUT, names.BRIDGE_STATE)
@@ -69,6 +77,11 @@ class RemoteArm:
         if not response.success:
             raise CalamariError(Code.NOT_READY, response.message)
         self.state()
+
+    def grip(self, command: HandCommand) -> float:
+        goal = Grip.Goal(opening=float(command.opening), force=float(command.force))
+        with self._node.guarded_by(self.check):
+            return float(raise_on_failure(self._grips.call(goal)).opening)
 
     def _store(self, message: BridgeState) -> None:
         self.latest, self._heard_at = message, time.monotonic()

@@ -12,6 +12,7 @@ from std_srvs.srv import Trigger
 from calamari_core.errors import CalamariError, Code
 from calamari_ros.node import StackNode
 
+FEEDBACK_PERIOD = 0.25  # s
 # Takes the request and fills in the reply; raises `CalamariError` to fail.
 Work = Callable[[Any, Any], None]
 

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from calamari_core.hand import HAND_TILT, HAND_TORQUE
+from calamari_core.names import CAMERAS
 from calamari_ros.network import loopback_environment
+
+_SIMULATED = {"start_enabled": True, "lockstep": True}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,22 @@ def simulated_stack(
         NodeSpec("calamari_perception", "perception", held | {"weights": str(weights)}, True),
         NodeSpec("calamari_mppi", "planner", held),
         NodeSpec("calamari_sim", "simulator", held | scene),
-        NodeSpec("calamari_franka", "bridge", {"start_enabled": True, "lockstep": True}),
+        NodeSpec("calamari_franka", "bridge", _SIMULATED),
         NodeSpec("calamari_tasks", "executive", {**held, "tasks": list(map(str, tasks))}),
+    ]
+
+
+def simulated_hand_stack(
+    predictor: dict[str, Any], cameras: int, scene: dict[str, Any]
+) -> list[NodeSpec]:
+    """For standing objects up. Turning one over takes wider limits than holding a tool does."""
+    leaning = {"workspace.tilt": HAND_TILT}
+    return [
+        NodeSpec("calamari_perception", "locator", {"cameras": list(CAMERAS[:cameras])}),
+        NodeSpec("reorient_planner", "stable_pose", leaning | predictor),
+        NodeSpec("calamari_sim", "simulator", scene),
+        NodeSpec(
+            "calamari_franka", "bridge", _SIMULATED | leaning | {"limits.torque": HAND_TORQUE}
+        ),
+        NodeSpec("calamari_tasks", "reorienter", leaning),
     ]

@@ -2,14 +2,14 @@ import struct
 
 import numpy as np
 import pytest
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import Image, PointCloud2, PointField, JointState
 from std_msgs.msg import Header
 
 from calamari_core.errors import CalamariError
 from calamari_core.names import JOINTS
 from calamari_core.poses import planar_pose
 from calamari_ros import convert
-from calamari_ros.images import from_image, to_cloud
+from calamari_ros.images import from_cloud, from_image, to_cloud
 
 
 @pytest.mark.parametrize(
@@ -37,12 +37,21 @@ def test_an_unknown_encoding_is_named():
         from_image(Image(encoding="yuv422"))
 
 
-def test_the_cloud_packs_points_and_colours_as_rviz_reads_them(table_frame):
-    frame = table_frame()
-    cloud = to_cloud(Header(), frame, stride=80)
-    x, y, z, rgb = struct.unpack_from("<fffI", cloud.data, (3 * 8 + 4) * cloud.point_step)
-    assert (x, y, z) == pytest.approx((0, 0, frame.depth[240, 320]), abs=1e-6)
-    assert rgb == 0xBEAA8C
+def test_the_cloud_packs_points_and_colours_as_rviz_reads_them():
+    colors = np.array([(0, 0, 0), (190, 170, 140)], np.uint8)
+    cloud = to_cloud(Header(), np.array([(0, 0, 0), (1, 2, 3)]), colors)
+    assert struct.unpack_from("<fffI", cloud.data, cloud.point_step) == (1, 2, 3, 0xBEAA8C)
+
+
+def test_a_padded_organised_cloud_is_read_and_a_short_one_is_refused():
+    fields = [PointField(name=a, offset=o, datatype=7) for a, o in zip("zxy", (0, 8, 12), strict=True)]
+    rows = b"".join(struct.pack(">f4xff6x", z, 1, 2) for z in (3, 4))
+    cloud = PointCloud2(height=2, width=1, point_step=16, row_step=22, fields=fields, data=rows)
+    cloud.is_bigendian = True
+    assert from_cloud(cloud).tolist() == [[1, 2, 3], [1, 2, 4]]
+    cloud.height = 3
+    with pytest.raises(CalamariError, match="too little data"):
+        from_cloud(cloud)
 
 
 def test_a_quarter_turn_has_the_ros_quaternion():

@@ -6,16 +6,16 @@ from calamari_core.cell import Impedance
 from calamari_core.clouds import TALL_ENOUGH
 from calamari_core.hand import MAX_OPENING, MIN_GRIP, HandCommand
 from calamari_core.poses import Array, transform
-from calamari_core.protocols import BRIDGE_PERIOD
+from calamari_core.protocols import BRIDGE_PERIOD, ArmReading
 from calamari_motion.kinematics import READY_JOINTS, Kinematics
 from calamari_motion.routes import parking_pose
+from calamari_sim.piece_bodies import FINGER_STIFFNESS
 from calamari_sim.scene import Scene
 from calamari_sim.simulated_arm import Score, SimulatedArm
 from calamari_sim.world import build_model
 
 _FINGER_JOINTS = slice(7, 9)
 _FINGER_SPEED = 0.025  # m/s each
-_SQUEEZE = -0.02  # m; a goal beyond closed, so that the drive gives its whole force.
 _SPIN_DECAY = 2.0  # 1/s; it stands in for rolling friction, without which an egg rocks for ever.
 _MAX_SETTLING_TIME, _AT_REST = 6.0, 0.002  # s and rad/s
 _SEATED, _UNMOVED, _STILL = 0.003, 0.005, 0.2  # m, m and rad/s
@@ -30,7 +30,8 @@ class HandSimulator(SimulatedArm):
         joints = Kinematics(None).inverse(parking_pose(0, scene.table_height), READY_JOINTS)
         assert joints is not None
         super().__init__(scene, model, np.append(joints, [MAX_OPENING / 2] * 2), impedance)
-        self.grip(HandCommand(MAX_OPENING))
+        self.hand_command = HandCommand(MAX_OPENING)
+        self.data.ctrl[:] = MAX_OPENING / 2
         for _ in range(round(_MAX_SETTLING_TIME / BRIDGE_PERIOD)):  # A round one may still roll.
             if np.abs(self.data.qvel).max() < _AT_REST and self.data.time > 0.3:
                 break
@@ -41,11 +42,15 @@ class HandSimulator(SimulatedArm):
     def opening(self) -> float:
         return float(self.data.qpos[_FINGER_JOINTS].sum())
 
-    def grip(self, command: HandCommand) -> None:
-        force = command.force or MIN_GRIP
-        self.model.actuator_forcerange[:] = (-force, force)
-        self.model.dof_damping[_FINGER_JOINTS] = force / _FINGER_SPEED
-        self.data.ctrl[:] = _SQUEEZE if command.force else command.opening / 2
+    def step(self) -> ArmReading:
+        """The fingers' drives run at a set speed, and stall at the commanded force."""
+        command, drive, travel = self.hand_command, self.data.ctrl[0], _FINGER_SPEED * BRIDGE_PERIOD
+        goal = np.clip(-1 if command.force else command.opening / 2, drive - travel, drive + travel)
+        stall = (command.force or MIN_GRIP) / FINGER_STIFFNESS
+        if abs(goal - self.opening / 2) > max(stall, abs(drive - self.opening / 2)):
+            goal = self.opening / 2 + np.copysign(stall, goal - self.opening / 2)
+        self.data.ctrl[:] = goal
+        return super().step()
 
     def score(self) -> Score:
         """1 if the first object stands alone at its full height, or all do so as a tower."""

@@ -16,7 +16,7 @@ _WOOD = (0.5, 0.002, 0)  # Friction: sliding, twisting (m) and rolling
 _RUBBER = (0.9, 0.004, 0)  # A pad flattens to a patch, which resists twisting.
 _FIRM = {"solref": (0.004, 1), "solimp": (0.98, 0.998, 0.0005, 0.5, 2)}
 _FINGER_DRIVE_MASS = 1.0  # kg; the motor, as the fingers feel it through its gears.
-_FINGER_STIFFNESS = 20_000.0  # N/m
+FINGER_STIFFNESS = 20_000.0  # N/m
 _COLLISION_GROUP = 3
 
 
@@ -34,7 +34,12 @@ def add_pieces(spec: mujoco.MjSpec, pieces: "list[Piece]") -> None:
             inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
         )
         body.add_geom(
-            type=_MESH, meshname=name, rgba=piece.color, group=VISUAL_GROUP, contype=0, conaffinity=0
+            type=_MESH,
+            meshname=name,
+            rgba=piece.color,
+            group=VISUAL_GROUP,
+            contype=0,
+            conaffinity=0,
         )
         for number, part in enumerate(piece.parts):
             spec.add_mesh(name=f"{name}_{number}", uservert=part.ravel())
@@ -57,9 +62,10 @@ def add_finger_drives(spec: mujoco.MjSpec) -> None:
         finger = spec.body(name)
         joints.append(joint := finger.joints[0])
         joint.armature, joint.frictionloss = _FINGER_DRIVE_MASS, 0
+        joint.damping[0] = 2 * np.sqrt(FINGER_STIFFNESS * _FINGER_DRIVE_MASS)
+        joint.solref_limit, joint.solimp_limit = _FIRM["solref"], _FIRM["solimp"]
         drive = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
-        drive.set_to_position(kp=_FINGER_STIFFNESS)
-        drive.forcelimited, drive.forcerange = True, (-1, 1)
+        drive.set_to_position(kp=FINGER_STIFFNESS)
         pad, *studs = (geom for geom in finger.geoms if geom.type == BOX)
         for stud in studs:  # One flat pad is quicker than five, and no less true.
             spec.delete(stud)

@@ -43,7 +43,9 @@ def draw_pieces(scene: SceneFile, target: ColorName, table: float, rng: Generato
     names = [target, *(others[i] for i in np.resize(rng.permutation(len(others)), ranges.count))]
     top = rng.integers(ranges.count)  # Of a tower; it needs no level top.
     drawn = [_draw(ranges, ranges.tower and index != top, rng) for index in range(ranges.count)]
-    radii = [np.linalg.norm(transform(pose, m.vertices)[:, :2], axis=1).max() for m, pose, *_ in drawn]
+    radii = [
+        np.linalg.norm(transform(pose, m.vertices)[:, :2], axis=1).max() for m, pose, *_ in drawn
+    ]
     return [
         Piece(
             mesh,
@@ -76,7 +78,9 @@ def _draw(
                     return mesh, planar_pose(*-middle) @ pose, best, excluded
             reason = "lands at its full height"
         excluded.append(reason)
-    raise bad_input(f"No object suits the scene; the last was left out as: {reason}. Change `pieces`.")
+    raise bad_input(
+        f"No object suits the scene; the last was left out as: {reason}. Change `pieces`."
+    )
 
 
 def _candidates(ranges: PieceRanges, rng: Generator) -> Iterator[trimesh.Trimesh]:
@@ -107,7 +111,9 @@ def _objection(
 
 def _has_level_top(mesh: trimesh.Trimesh, contact_normal: Array) -> bool:
     """Whether its highest surface holds a level disc above its centre of mass."""
-    standing = (mesh.triangles - mesh.center_mass) @ pose_on_plane((0, 0, 0), -contact_normal)[:3, :3]
+    standing = (mesh.triangles - mesh.center_mass) @ pose_on_plane((0, 0, 0), -contact_normal)[
+        :3, :3
+    ]
     top = standing[standing[..., 2].min(axis=1) > standing[..., 2].max() - _TOP_FLATNESS, :, :2]
     angles = np.arange(8) * np.pi / 4 + 0.1
     disc = np.outer((0.05, 1), _TOP_RADIUS * np.exp(1j * angles)).ravel()

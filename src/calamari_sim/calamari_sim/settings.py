@@ -7,7 +7,7 @@ from calamari_sim.colors import ColorName
 
 class SimulatorSettings(Settings):
     scene: str = setting(..., "", "Path of the scene file.")
-    tool: str = setting(..., "", "Path of the tool file.")
+    tool: str = setting("", "", "Path of the tool file; empty for a bare hand.")
     seed: int = setting(0, "", "Draws the scene and the noise.", ge=0)
     target: ColorName = setting("red", "", "The colour that the scene is scored on.")
     lockstep: bool = setting(True, "", "Wait for the bridge's target before each step.")

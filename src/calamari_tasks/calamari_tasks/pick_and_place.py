@@ -14,7 +14,7 @@ from calamari_motion.glide import glide
 from calamari_tasks.settings import Handling
 
 _GRAVITY = 9.81  # m/s^2
-_APPROACH_SPEED, _LIFT_SPEED, _TOUCH_SPEED = 0.025, 0.02, 0.008  # m/s
+_APPROACH_SPEED, _LIFT_SPEED, _TOUCH_SPEED = 0.025, 0.02, 0.005  # m/s
 _BUMP, _TOUCH = 4.0, 1.5  # N
 _FEELING_RANGE = 0.012  # m above and below where the surface should be
 _WIDTH_ERROR, _SLIP = 0.015, 0.006  # m

@@ -17,9 +17,11 @@ from calamari_tasks.settings import Handling
 from calamari_tasks.tops import top_of
 
 _MAX_TOWER = 6
-_MIN_TOP = 0.004  # m; the radius of level surface that a load needs.
+_MIN_TOP = 0.005  # m; the radius of level surface that a load needs.
 _AS_TALL = 0.03, 0.003  # Share of a height, and m, by which two measurements of it may differ.
 _SAME_PLACE = 0.03  # m
+_SURE = 0.7
+_AFTER_A_FALL = 0.2  # Share of its confidence that a pose keeps.
 
 
 class Reorienter:
@@ -38,8 +40,11 @@ class Reorienter:
         self._workspace, self._tries = workspace, handling.tries
         self._kinematics = Kinematics(None)
         self._mover = PickAndPlace(arm, handling, lambda step: setattr(self, "step", step))
-        self.step, self.moves = Step.LOOKING, 0
         self._survey: Survey
+        self.reset()
+
+    def reset(self) -> None:
+        self.step, self.moves = Step.LOOKING, 0
 
     @property
     def mass(self) -> float:
@@ -47,7 +52,7 @@ class Reorienter:
 
     def execute(self, request: Request) -> str:
         """Do it, and say what was done. Raises on any failure."""
-        self.step, self.moves = Step.LOOKING, 0
+        self.reset()
         if request.tower and (request.thing or request.onto):
             raise bad_input("A tower takes every object. Leave out `object` and `onto`.")
         if request.onto and not telling_words(request.onto):
@@ -66,7 +71,7 @@ class Reorienter:
                 self._require_level_top(base, place)
             place = self._stand(place, request.objective)
             if base is not None:
-                self._stack(place, base)
+                self._stack(place, base, request.objective)
                 return "The object stands on the other."
         height = top_of(self._at(place).points).height
         return f"The object {'now' if self.moves else 'already'} stands {100 * height:.1f} cm tall."
@@ -86,41 +91,49 @@ class Reorienter:
         for lower, upper in zip([base, *others], others, strict=False):
             self._require_level_top(lower, upper)
         for place in others:
-            self._stack(place, base)
+            self._stack(place, base, objective)
         height = top_of(self._at(base).points).height
         return f"A tower of {len(places)} stands {100 * height:.1f} cm tall."
 
     def _stand(self, place: Array, objective: Objective) -> Array:
         """Stand up the thing at `place` (2,), and return where it then is."""
+        tried: list[StablePose] = []
         expected = None
         for tries in range(self._tries + 1):
             thing = self._at(place)
-            best, height = self._ranker.rank(thing.views, objective)[0], top_of(thing.points).height
-            as_planned = expected is not None and _is_as_tall(height, expected)
+            poses, height = self._ranker.rank(thing.views, objective), top_of(thing.points).height
             # Standing by itself outweighs any prediction, unless a surely better pose has shown.
-            could_be_taller = best.confidence > 0.5 and best.height > 1.06 * height
+            could_be_taller = poses[0].confidence > _SURE and poses[0].height > 1.04 * height
+            as_planned = expected is not None and _is_as_tall(height, expected)
             if as_planned and not (objective == "tallest" and could_be_taller):
                 return thing.place
-            if require_confidence(best).is_present_pose:
+            if require_confidence(poses[0]).is_present_pose:
                 return thing.place
             if tries < self._tries:
+                best = _next_to_try(poses, tried)
                 place, expected = self._move(place, best, None)
+                tried += [best] if expected else []
         raise self._gave_up("stand")
 
-    def _stack(self, place: Array, base: Array) -> None:
+    def _stack(self, place: Array, base: Array, objective: Objective) -> None:
+        standing = top_of(self._at(place).points).height
         for _ in range(self._tries):
             thing, top = self._at(place), top_of(self._at(base).points)
             seen = self._ranker.rank(thing.views, "tallest")[0]
             as_it_is = StablePose(-UP, thing.points[:0], seen.center, 0, 0, 1)
-            _, expected = self._move(place, as_it_is, top.point)
+            place, _ = self._move(place, as_it_is, top.point)
             height = top_of(self._at(base).points).height
-            if expected is not None:
-                if _is_as_tall(height, expected):
-                    return
-                break  # It fell, and what else fell with it is not known.
+            if _is_as_tall(height - top.height, standing):
+                return
+            if not _is_as_tall(height, top.height) or self._at(place) is self._at(base):
+                break  # It fell against the other, or brought that down too.
+            if not _is_as_tall(top_of(self._at(place).points).height, standing):
+                place = self._stand(place, objective)
         raise self._gave_up("stay on the other")
 
-    def _move(self, place: Array, pose: StablePose, onto: Array | None) -> tuple[Array, float | None]:
+    def _move(
+        self, place: Array, pose: StablePose, onto: Array | None
+    ) -> tuple[Array, float | None]:
         """Where the thing is afterwards, and the height that it should have if it is done."""
         self.step, before = Step.PLANNING, self._survey
         index = before.things.index(self._at(place))
@@ -129,7 +142,9 @@ class Reorienter:
         moved = self._mover.carry_out(move)
         self._look("")
         # It is the thing nearest to where it was left, of those that were not there before.
-        others = np.reshape([t.place for t in before.things if t is not before.things[index]], (-1, 2))
+        others = np.reshape(
+            [t.place for t in before.things if t is not before.things[index]], (-1, 2)
+        )
         places = [thing.place for thing in self._survey.things]
         new = [p for p in places if (np.linalg.norm(others - p, axis=1) > _SAME_PLACE / 3).all()]
         left_at = move.top[:2] if moved else place
@@ -202,6 +217,20 @@ class Reorienter:
             f"The object did not {what}, after {self.moves} moves. It may be unevenly weighted, or "
             "too slippery. Set it by hand.",
         )
+
+
+def _next_to_try(poses: list[StablePose], fallen: list[StablePose]) -> StablePose:
+    """After a fall the faces cannot be told apart by direction, but by height and balance."""
+
+    def merit(pose: StablePose) -> float:
+        falls = sum(
+            _is_as_tall(pose.height, other.height)
+            and _is_as_tall(pose.center_height, other.center_height)
+            for other in fallen
+        )
+        return 0 if pose.is_present_pose else float(pose.confidence * _AFTER_A_FALL**falls)
+
+    return max(poses, key=merit) if fallen else poses[0]
 
 
 def _is_as_tall(measured: float, expected: float) -> bool:

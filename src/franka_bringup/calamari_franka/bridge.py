@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from calamari_core.errors import CalamariError, Code
+from calamari_core.hand import HandCommand
 from calamari_core.poses import Array, Pose, difference, is_rigid
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading, ArmState, Mode, require_ready
-from calamari_core.hand import HandCommand
 from calamari_franka.fingers import Fingers
 from calamari_franka.limits import TargetLimiter
 from calamari_franka.settings import BridgeSettings

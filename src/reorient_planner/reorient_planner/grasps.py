@@ -18,12 +18,14 @@ MAX_WIDTH = MAX_OPENING - 0.006  # m; the open fingers must pass on both sides.
 _CELL = 0.003  # m
 _PAD_CELLS = round(PAD_SIZE / _CELL) // 2 * 2 - 1
 _MAX_SLOPE = 0.6  # Of the surface against a pad; rubber holds at about 0.9.
-_TABLE_GAP, _PALM_GAP = 0.0035, 0.004  # m
+_TABLE_GAP, _PALM_GAP = 0.0035, 0.007  # m
 _LEANS = np.radians(np.arange(-84, 85, 7))
 _HAND = np.array(  # Corners of the palm, and of the open fingers
     [
         *itertools.product(*PALM.T),
-        *itertools.product(FINGER[:, 0], np.array([-1, 1]) * (MAX_OPENING / 2 + 0.012), FINGER[1:, 2]),
+        *itertools.product(
+            FINGER[:, 0], np.array([-1, 1]) * (MAX_OPENING / 2 + 0.012), FINGER[1:, 2]
+        ),
     ]
 )
 
@@ -75,7 +77,7 @@ def _pinches(points: Array, center: Array, axis: Array) -> _Pinches:
     sides = np.full((2, cells[0].max() + 5, cells[1].max() + 5), -1.0, np.float32)
     for side, sign in zip(sides, (1, -1), strict=True):
         np.maximum.at(side, cells, sign * local[:, 2])
-    body = cv2.morphologyEx((sides[0] > -1).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((4, 4)))
+    body = cv2.morphologyEx((sides[0] > -1).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5)))
 
     # A flat pad stops at the highest point beneath it. Where that rises, the pad is on a slope.
     pad = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_PAD_CELLS, _PAD_CELLS))
@@ -95,7 +97,7 @@ def _pinches(points: Array, center: Array, axis: Array) -> _Pinches:
     costs = 4 * taper[usable] + 8 * twist[usable] + 2 * (1 - covered[usable]) ** 2
     costs += 10 * np.linalg.norm(places, axis=1) + 100 * (widths[usable] - 0.066).clip(0)
     centers = np.column_stack([places, (smooth[0] - smooth[1])[usable] / 2])
-    outline = np.argwhere(body > cv2.erode(body, np.ones((3, 3))))[::2] * _CELL + corner
+    outline = np.argwhere(body > cv2.erode(body, np.ones((3, 3)))) * _CELL + corner
     outline = np.column_stack([outline, np.zeros(len(outline))])
     return _Pinches(transform(frame, centers), widths[usable], costs, transform(frame, outline))
 
@@ -116,13 +118,15 @@ def _grasps_along(
         hand = _HAND @ rotation.T
         gaps = np.minimum(over_table + hand[:, 2].min(), over_face - (hand @ normal).max())
         chosen = np.flatnonzero(gaps > _TABLE_GAP)
-        outline, centers = (p @ rotation[:, ::2] for p in (pinches.outline, pinches.centers[chosen]))
+        outline, centers = (
+            p @ rotation[:, ::2] for p in (pinches.outline, pinches.centers[chosen])
+        )
         offsets = outline - centers[:, None]
         before_palm = np.abs(offsets[..., 0]) < PALM[1, 0] + _PALM_GAP
         room = np.where(before_palm, offsets[..., 1], 1).min(axis=1, initial=1) - PALM[1, 2]
         chosen, room = chosen[room > _PALM_GAP], room[room > _PALM_GAP]
         if len(chosen):
-            tight = (0.008 - gaps[chosen]).clip(0) + (0.008 - room).clip(0)
+            tight = (0.008 - gaps[chosen]).clip(0) + (0.012 - room).clip(0)
             costs = pinches.costs[chosen] + 100 * tight
             awkward = 0.4 * tilts @ tilts + 3 * (abs(axis[2]) + 0.3 * abs(axis @ normal))
             best = chosen[costs.argmin()]

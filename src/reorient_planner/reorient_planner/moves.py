@@ -20,7 +20,7 @@ from reorient_planner.grasps import MAX_WIDTH, Grasp, find_grasps, narrowest_lev
 from reorient_planner.resting import resting_normals
 from reorient_planner.surface_points import all_around
 
-_MAX_GRASPS, _MAX_RELEASES, _MAX_SPOTS = 30, 5, 3  # That are tried
+_MAX_GRASPS, _MAX_HOLDS, _MAX_RELEASES, _MAX_SPOTS = 250, 40, 5, 3  # That are tried
 _HOVER = 0.04  # m over the grasp and the release, where the slow lines end
 _BACK_OFF = 0.035  # m between the fingertips and the thing, before and after
 _ELBOW_ROOM = 0.08  # m around a spot, for the next grasp
@@ -49,6 +49,9 @@ class _Search:
         self._center, self._table = errand.pose.center, survey.base_from_table
         self._points = all_around(survey.things[errand.thing].views, self._center)
         self._obstacles = survey.obstacles(but=errand.thing)
+        if (onto := errand.onto) is not None:  # Noise must not raise the top that it will stand on.
+            is_top = np.linalg.norm((self._obstacles - onto) * (1, 1, 7), axis=1) < 0.1
+            self._obstacles[is_top, 2] = self._obstacles[is_top, 2].clip(max=onto[2] - 0.001)
         clearance = Clearance(self._table, self._obstacles, self._points)
         self._router = Router(kinematics, workspace, clearance)
         self._start = kinematics.forward(errand.joints)
@@ -58,25 +61,35 @@ class _Search:
     def move_onto(self, normal: Array, is_regrasp: bool) -> Move | None:
         onto = None if is_regrasp else self._errand.onto
         spots = [np.array(onto)] if onto is not None else self._free_spots(normal)
+        holds = itertools.islice(self._holds(normal), _MAX_HOLDS)
+        moves = (self._complete(*hold, normal, spots, is_regrasp) for hold in holds)
+        return next(filter(None, moves), None)
+
+    def _holds(self, normal: Array) -> Iterator[tuple[Grasp, Pose]]:
+        """Grasps, each with a `base_from_tcp` for it that the arm can take."""
         grasps = find_grasps(self._points, self._center, normal, self._max_tilt)
+        at_rest = Situation(self._table, close=True)
         for grasp in itertools.islice(grasps, _MAX_GRASPS):
             self._found_a_grasp = True
             pose = self._table @ grasp.table_from_tcp
             for hold in sorted((pose, pose @ _HALF_TURN), key=lambda p: _turn(self._start, p)):
-                if move := self._complete(grasp, hold, normal, spots, is_regrasp):
-                    return move
-        return None
+                if self._router.reach(self._errand.joints, hold, at_rest) is not None:
+                    yield grasp, hold
 
     def stepping_stones(self) -> Iterator[Array]:
         """Faces to lay it on, from which one more grasp can finish. The present one is last."""
         goal = self._errand.pose.contact_normal
-        for normal in resting_normals(self._points, self._center):
-            if 0.4 < np.arccos(np.clip(normal @ goal, -1, 1)) < 2 * self._max_tilt and normal[2] > -0.9:
+        stands = self._errand.pose.is_present_pose
+        for normal in [] if stands else resting_normals(self._points, self._center):
+            if (
+                0.4 < np.arccos(np.clip(normal @ goal, -1, 1)) < 2 * self._max_tilt
+                and normal[2] > -0.9
+            ):
                 laid = self._laid(normal, 0, np.zeros(3))
                 there = (transform(laid, self._points), transform(laid, self._center))
                 if next(find_grasps(*there, laid[:3, :3] @ goal, self._max_tilt), None):
                     yield normal
-        if self._found_a_grasp and self._errand.onto is None:
+        if self._found_a_grasp:
             yield -UP  # Turned about, or on another spot, it may be easier to reach.
 
     def explain(self) -> CalamariError:
@@ -100,9 +113,9 @@ class _Search:
         front = front[np.abs(front[:, 0]) < FINGER[1, 0] + _BACK_OFF]
         back = planar_pose(0, 0, front[:, 2].min() - FINGER[1, 2] - _BACK_OFF)
         lifted = planar_pose(0, 0, _HOVER) @ hold
-        if router.reach(self._errand.joints, hold, Situation(self._table, close=True)) is None:
-            return None
-        approach = router.across(self._errand.joints, self._start, hold @ back, Situation(self._table))
+        approach = router.across(
+            self._errand.joints, self._start, hold @ back, Situation(self._table)
+        )
         inward = approach and router.line(
             approach.joints, [hold @ back, hold], Situation(self._table, close=True)
         )
@@ -111,9 +124,13 @@ class _Search:
         )
         if not (approach and lift):
             return None
-        for laid in itertools.islice(self._releases(lift, tcp_from_load, normal, spots), _MAX_RELEASES):
+        for laid in itertools.islice(
+            self._releases(lift, tcp_from_load, normal, spots), _MAX_RELEASES
+        ):
             release = self._table @ laid @ invert(tcp_from_load)
-            top = np.append(transform(laid, self._center)[:2], transform(laid, self._points)[:, 2].max())
+            top = np.append(
+                transform(laid, self._center)[:2], transform(laid, self._points)[:, 2].max()
+            )
             if legs := self._put_down(lift, release, back, tcp_from_load, top):
                 return Move(approach.poses, hold, grasp.width, *legs, top, is_regrasp)
         return None
@@ -143,7 +160,11 @@ class _Search:
         out = down and router.line(down.joints, [release, away], Situation(placed, close=True))
         sights = np.array([top, top * (1, 1, 0)])
         leave = out and router.park(out.joints, away, survey, sights, Situation(placed))
-        return ([lift.poses[-1], *carry.poses], release, [away, *leave.poses]) if carry and leave else None
+        return (
+            ([lift.poses[-1], *carry.poses], release, [away, *leave.poses])
+            if carry and leave
+            else None
+        )
 
     def _laid(self, normal: Array, yaw: float, spot: Array) -> Pose:
         """`table_from_load`: on that face, with its centre of mass over the spot (3,)."""

@@ -17,10 +17,10 @@ from calamari_bench.stable_pose.objects import LabelledObject
 from calamari_core.clouds import TALL_ENOUGH, View
 from calamari_core.errors import CalamariError
 from calamari_core.poses import Array
+from calamari_core.standing import MIN_CONFIDENCE, UP, StablePose
 from calamari_sim.shapes.scanner import Scanner, paper_rig
 from calamari_sim.shapes.trials import Trials
 from reorient_planner.methods import load_ranker
-from calamari_core.standing import MIN_CONFIDENCE, UP, StablePose
 
 _SURE, _GOOD_OBJECT = 0.9, 0.95
 _ranker = functools.cache(load_ranker)

@@ -4,9 +4,16 @@ from argparse import Namespace
 from typing import Any
 
 from calamari_bench.table.plan import CELLS
-from calamari_bringup.choices import choose, usable_paper_weights, usable_weights
+from calamari_bringup.choices import (
+    HAND_TASKS,
+    choose,
+    choose_for_hand,
+    usable_paper_weights,
+    usable_weights,
+)
 from calamari_bringup.commands import stable_pose
 from calamari_core.errors import bad_input
+from reorient_planner.methods import usable_pose_weights
 
 _ONLY_FOR = {
     "out": "table",
@@ -32,6 +39,8 @@ def bench(arguments: Namespace) -> dict[str, Any]:
         return _table(arguments, seeds)
     if arguments.task == "stable-pose":
         return stable_pose.bench(arguments, seeds)
+    if arguments.task in HAND_TASKS:
+        return _with_bare_hand(arguments, seeds)
     if arguments.method in ("box", "hull"):
         raise bad_input(
             f"Only `bench stable-pose` has the method {arguments.method}. Choose another."
@@ -50,6 +59,15 @@ def bench(arguments: Namespace) -> dict[str, Any]:
     if timing:
         return {"rows": speed.measure(setup, arguments.seed, chosen.instruction)}
     return scoring.benchmark(setup, seeds, chosen.instruction)
+
+
+def _with_bare_hand(arguments: Namespace, seeds: range) -> dict[str, Any]:
+    given = (arguments.tool, arguments.scene, arguments.instruction, arguments.method)
+    chosen = choose_for_hand(arguments.task, *given)
+    weights = usable_pose_weights(chosen.method, arguments.weights)
+    from calamari_bench.reorientation import Setup, benchmark
+
+    return benchmark(Setup(chosen.scene, chosen.instruction, chosen.method, weights), seeds)
 
 
 def _table(arguments: Namespace, seeds: range) -> dict[str, Any]:

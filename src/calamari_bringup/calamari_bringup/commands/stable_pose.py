@@ -56,7 +56,9 @@ def bench(arguments: Namespace, seeds: range) -> dict[str, Any]:
     if arguments.objects is None:
         raise bad_input("`bench stable-pose` scores meshes. Name their folder with --objects.")
     if arguments.method not in ("ours", "paper", "box", "hull"):
-        raise bad_input("`bench stable-pose` has the methods ours, paper, box and hull. Choose one.")
+        raise bad_input(
+            "`bench stable-pose` has the methods ours, paper, box and hull. Choose one."
+        )
     from calamari_bench.stable_pose.objects import load_objects
 
     objects, weights = load_objects(arguments.objects), None

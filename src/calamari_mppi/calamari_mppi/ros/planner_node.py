@@ -9,10 +9,11 @@ from calamari_core.poses import is_rigid
 from calamari_core.tool import load_tool
 from calamari_interfaces.action import ReachContact
 from calamari_mppi.reacher import Reacher, Step
-from calamari_mppi.ros.markers import goal_marker, no_markers, plan_markers, tool_markers
+from calamari_mppi.ros.markers import goal_marker, plan_markers, tool_markers
 from calamari_mppi.settings import PlannerNodeSettings
 from calamari_ros import names, qos
 from calamari_ros.convert import from_patch, to_patch
+from calamari_ros.markers import no_markers
 from calamari_ros.node import StackNode, run_node
 from calamari_ros.parameters import declare_settings
 from calamari_ros.remote_arm import RemoteArm

@@ -23,7 +23,9 @@ class ThingChooser:
         self._colors = ColorJudge(self._clip)
         self._nouns = ObjectFinder(self._clip, self._colors)
 
-    def choose(self, things: Sequence[Sequence[tuple[Array, Region]]], color: str, noun: str) -> int:
+    def choose(
+        self, things: Sequence[Sequence[tuple[Array, Region]]], color: str, noun: str
+    ) -> int:
         """The index of the one thing that fits. Each thing is its regions in RGB images."""
         fits = np.arange(len(things))
         if color:

@@ -1,17 +1,15 @@
 """The perception node: serves /predict_contact_goal from the camera's topics."""
 
-from collections import deque
 from pathlib import Path
 
 import numpy as np
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import Image
 
 from calamari_core.camera import Frame
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import Code
 from calamari_core.masks import fill_hulls
-from calamari_core.names import JOINT_STATES, OPTICAL_FRAME
-from calamari_core.poses import Array
+from calamari_core.names import CAMERA, JOINT_STATES
 from calamari_core.protocols import Query
 from calamari_core.tool import load_tool
 from calamari_interfaces.srv import PredictContactGoal
@@ -21,7 +19,8 @@ from calamari_perception.settings import PerceptionSettings
 from calamari_ros import convert, names, qos
 from calamari_ros.camera_feed import CameraFeed
 from calamari_ros.images import to_image
-from calamari_ros.node import SILENCE_TIMEOUT, StackNode, run_node, silent
+from calamari_ros.joint_feed import JointFeed
+from calamari_ros.node import StackNode, run_node, silent
 from calamari_ros.parameters import declare_settings
 from calamari_ros.servers import serve
 
@@ -32,35 +31,16 @@ class PerceptionNode(StackNode):
         settings = declare_settings(self, PerceptionSettings)
         self._kinematics = Kinematics(load_tool(Path(settings.tool)))
         self._policy = ContactPolicy(settings.workspace, Path(settings.weights), settings.device)
-        self._camera = CameraFeed(self)
-        self._joints: deque[tuple[float, Array]] = deque(maxlen=100)
-        self.create_subscription(JointState, JOINT_STATES, self._store_joints, qos.LATEST)
+        self._camera, self._joints = CameraFeed(self), JointFeed(self)
         self._heatmaps = self.create_publisher(Image, names.HEATMAP, qos.LATEST)
         self._masks = self.create_publisher(Image, names.GOAL_MASK, qos.LATEST)
         serve(self, PredictContactGoal, names.PREDICT_CONTACT_GOAL, self._predict)
         self.publish_health(self._health)
 
-    def _store_joints(self, message: JointState) -> None:
-        if (joints := convert.from_joint_state(message)) is not None:
-            self._joints.append((convert.stamp_of(message.header), joints))
-
     def _health(self) -> tuple[bool, str]:
-        now = self._joints[-1][0] if self._joints else None
+        now = self._joints.last_stamp
         missing = JOINT_STATES if now is None else self._camera.missing(since=now - 2)
         return not missing, silent(missing).message if missing else "ready"
-
-    def _fresh_frame(self) -> tuple[float, Frame]:
-        """A frame taken after this call, by the arm's clock."""
-        newest = self._joints[-1] if self._joints else None
-        if not self.spin_until(
-            lambda: self._joints and self._joints[-1] is not newest, SILENCE_TIMEOUT
-        ):
-            raise silent(JOINT_STATES)
-        since = self._joints[-1][0]
-        self.spin_until(lambda: self.stopping or not self._camera.missing(since), SILENCE_TIMEOUT)
-        if missing := self._camera.missing(since):
-            raise silent(missing)
-        return self._camera.latest()
 
     def _predict(
         self, request: PredictContactGoal.Request, response: PredictContactGoal.Response
@@ -71,8 +51,8 @@ class PerceptionNode(StackNode):
             for patches in (request.touched, request.planned)
         )
         query = Query(request.instruction, request.episode, touched, planned)
-        stamp, frame = self._fresh_frame()
-        _, joints = min(self._joints, key=lambda entry: abs(entry[0] - stamp))
+        stamp, frame = self._camera.wait_for_frame(since=self._joints.next_stamp())
+        joints = self._joints.nearest(stamp)
         prediction = self._policy.predict(frame, self._kinematics.bodies(joints), query)
         if prediction.goal:
             response.goal = convert.to_patch(prediction.goal)
@@ -92,7 +72,10 @@ class PerceptionNode(StackNode):
         self._show(stamp, frame, prediction.goal)
 
     def _show(self, stamp: float, frame: Frame, goal: ContactPatch | None) -> None:
-        header, explanation = convert.to_header(stamp, OPTICAL_FRAME), self._policy.explanation
+        header, explanation = (
+            convert.to_header(stamp, CAMERA.optical_frame),
+            self._policy.explanation,
+        )
         if explanation and self._heatmaps.get_subscription_count():
             heat = np.mean(list(explanation.word_maps.values()), axis=0)
             self._heatmaps.publish(to_image(header, explanation.over(frame, heat), "rgb8"))

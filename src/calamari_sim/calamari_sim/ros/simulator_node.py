@@ -1,4 +1,4 @@
-"""The simulator node. It stands in for franka_ros2, CRISP and realsense2_camera."""
+"""The simulator node. It stands in for franka_ros2, franka_gripper, CRISP and realsense2_camera."""
 
 import itertools
 import time
@@ -13,15 +13,17 @@ from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from calamari_core import names
+from calamari_core.hand import HandCommand
 from calamari_core.poses import is_rigid
 from calamari_core.protocols import BRIDGE_PERIOD
 from calamari_core.tool import load_tool
 from calamari_interfaces.srv import GetScore
 from calamari_motion.kinematics import finger_opening
 from calamari_ros import convert, qos
-from calamari_ros.names import SCORE
+from calamari_ros.names import HAND_COMMAND, SCORE
 from calamari_ros.node import StackNode, run_node
 from calamari_ros.parameters import declare_settings
+from calamari_sim.hand_simulator import HandSimulator
 from calamari_sim.ros.camera_publisher import CameraPublisher
 from calamari_sim.ros.robot_state import RobotDescription
 from calamari_sim.scene import draw_scene
@@ -38,12 +40,12 @@ class SimulatorNode(StackNode):
     def __init__(self) -> None:
         super().__init__("simulator")
         self._settings = settings = declare_settings(self, SimulatorSettings)
-        tool = load_tool(Path(settings.tool))
+        tool = load_tool(Path(settings.tool)) if settings.tool else None
         scene = draw_scene(
             load_scene_file(Path(settings.scene)), settings.seed, tool, settings.target
         )
-        self._simulator = Simulator(scene, tool, settings.impedance)
-        self._fingers = {f"fr3_finger_joint{side}": finger_opening(tool) / 2 for side in (1, 2)}
+        gains, self._tool_width = settings.impedance, finger_opening(tool)
+        self._simulator = Simulator(scene, tool, gains) if tool else HandSimulator(scene, gains)
         self._camera = CameraPublisher(self, self._simulator)
         self._robot = RobotDescription()
         self._answered = False
@@ -51,6 +53,7 @@ class SimulatorNode(StackNode):
         self._wrench = self.create_publisher(WrenchStamped, names.ARM_WRENCH, qos.ARM_STATE)
         self._joints = self.create_publisher(JointState, names.ARM_JOINTS, qos.ARM_STATE)
         self._all_joints = self.create_publisher(JointState, names.JOINT_STATES, qos.QUEUED)
+        self._fingers = self.create_publisher(JointState, names.HAND_JOINTS, qos.LATEST)
         self._tf = self.create_publisher(TFMessage, names.TF, qos.QUEUED)
         self._sim_clock = self.create_publisher(Clock, "/clock", qos.LATEST)
         fixed = TFMessage(transforms=self._robot.fixed_transforms() + self._camera.transforms())
@@ -59,6 +62,7 @@ class SimulatorNode(StackNode):
         description.publish(String(data=self._robot.urdf))
         self.create_subscription(PoseStamped, names.TARGET_POSE, self._on_pose, qos.LATEST)
         self.create_subscription(WrenchStamped, names.TARGET_WRENCH, self._on_wrench, qos.LATEST)
+        self.create_subscription(JointState, HAND_COMMAND, self._on_hand_command, qos.QUEUED)
         self.create_service(GetScore, SCORE, self._score)
 
     def run(self) -> None:
@@ -93,6 +97,11 @@ class SimulatorNode(StackNode):
     def _on_wrench(self, message: WrenchStamped) -> None:
         self._simulator.controller.wrench = np.nan_to_num(convert.from_wrench(message.wrench))
 
+    def _on_hand_command(self, message: JointState) -> None:
+        if isinstance(self._simulator, HandSimulator):
+            command = HandCommand(sum(message.position), max(message.effort, default=0))
+            self._simulator.hand_command = command
+
     def _score(self, _: GetScore.Request, __: GetScore.Response) -> GetScore.Response:
         return GetScore.Response(**asdict(self._simulator.score()))
 
@@ -108,8 +117,14 @@ class SimulatorNode(StackNode):
 
     def _publish_robot_state(self) -> None:
         reading = self._simulator.reading
-        positions = dict(zip(names.JOINTS, reading.joints.tolist(), strict=True)) | self._fingers
+        halves = [(self._tool_width if reading.opening is None else reading.opening) / 2] * 2
+        angles = reading.joints.tolist() + halves
+        positions = dict(zip(names.JOINTS + names.FINGER_JOINTS, angles, strict=True))
         header = convert.to_header(reading.stamp)
+        if reading.opening is not None:
+            self._fingers.publish(
+                JointState(header=header, name=names.FINGER_JOINTS, position=halves)
+            )
         self._all_joints.publish(
             JointState(header=header, name=list(positions), position=list(positions.values()))
         )

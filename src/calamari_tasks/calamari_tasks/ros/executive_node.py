@@ -2,22 +2,17 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from calamari_core.task import instruction_words, load_task
 from calamari_core.tool import load_tool
 from calamari_interfaces.action import ExecuteInstruction
 from calamari_ros import names
-from calamari_ros.convert import from_xyz
 from calamari_ros.node import StackNode, run_node
 from calamari_ros.parameters import declare_settings
 from calamari_ros.remote_arm import RemoteArm
-from calamari_ros.servers import GoalServer
+from calamari_ros.servers import FEEDBACK_PERIOD, GoalServer
 from calamari_tasks.executive import Executive
 from calamari_tasks.ros.remotes import RemotePlanner, RemotePredictor
 from calamari_tasks.settings import ExecutiveSettings
-
-_FEEDBACK_PERIOD = 0.25  # s
 
 
 class ExecutiveNode(StackNode):
@@ -37,7 +32,7 @@ class ExecutiveNode(StackNode):
         self._server = GoalServer(
             self, ExecuteInstruction, names.EXECUTE_INSTRUCTION, self._execute
         )
-        self.create_timer(_FEEDBACK_PERIOD, self._report)
+        self.create_timer(FEEDBACK_PERIOD, self._report)
         self.publish_health(lambda: (True, str(self._executive.phase) if self._working else "idle"))
 
     def _execute(self, goal: ExecuteInstruction.Goal, result: ExecuteInstruction.Result) -> None:
@@ -54,9 +49,8 @@ class ExecutiveNode(StackNode):
 
     def _report(self) -> None:
         if self._working:
-            force = float(np.linalg.norm(from_xyz(self._arm.latest.wrench.force)))
             phase, goals = str(self._executive.phase), self._executive.goals
-            self._server.publish_feedback(phase=phase, goals=goals, force=round(force, 1))
+            self._server.publish_feedback(phase=phase, goals=goals, force=round(self._arm.force, 1))
 
 
 def main() -> None:

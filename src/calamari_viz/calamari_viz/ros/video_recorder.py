@@ -6,7 +6,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
-from rclpy.node import Node
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -15,6 +14,7 @@ from calamari_ros import names, qos
 from calamari_ros.camera_feed import CameraFeed
 from calamari_ros.convert import from_xyz
 from calamari_ros.images import from_image
+from calamari_ros.node import StackNode
 from calamari_viz.drawing import draw_caption, draw_segments, force_plot
 from calamari_viz.video_file import write_video
 
@@ -23,16 +23,17 @@ _MAX_FRAMES = 2000
 
 
 class VideoRecorder:
-    def __init__(self, node: Node, title: str) -> None:
+    def __init__(self, node: StackNode, title: str) -> None:
         self._title = title
         self._status = ""
         self._camera = CameraFeed(node)
         self._markers: list[Marker] = []
-        self._heatmap: Array = np.zeros((*_PANEL[::-1], 3), np.uint8)
+        self._heatmap: Array = np.zeros((0, _PANEL[0], 3), np.uint8)  # Not every task has one.
         self._forces = deque([0.0] * 400, maxlen=400)
         self._stamps: list[float] = []
         self._frames: list[Array] = []
-        node.create_subscription(MarkerArray, names.PLAN_MARKERS, self._on_markers, qos.QUEUED)
+        for topic in (names.PLAN_MARKERS, names.REORIENT_MARKERS):
+            node.create_subscription(MarkerArray, topic, self._on_markers, qos.QUEUED)
         node.create_subscription(Image, names.HEATMAP, self._on_heatmap, qos.LATEST)
         node.create_subscription(WrenchStamped, names.BRIDGE_WRENCH, self._on_wrench, qos.QUEUED)
         node.create_timer(0.04, self._record)
@@ -49,7 +50,7 @@ class VideoRecorder:
         return True
 
     def _on_markers(self, message: MarkerArray) -> None:
-        self._markers = [marker for marker in message.markers if marker.points]
+        self._markers = [marker for marker in message.markers if marker.type == Marker.LINE_LIST]
 
     def _on_heatmap(self, message: Image) -> None:
         self._heatmap = cv2.resize(from_image(message), _PANEL, interpolation=cv2.INTER_AREA)
@@ -70,6 +71,7 @@ class VideoRecorder:
             draw_segments(image, frame.camera, points, color, max(1, round(500 * marker.scale.x)))
         image = cv2.resize(image, _VIEW, interpolation=cv2.INTER_AREA)
         draw_caption(image, f'"{self._title}"    {self._status}', bottom=True)
-        side = np.vstack([self._heatmap, force_plot(np.array(self._forces), *_PANEL)])
+        plot = force_plot(np.array(self._forces), _PANEL[0], _VIEW[1] - len(self._heatmap))
+        side = np.vstack([self._heatmap, plot])
         self._frames.append(np.hstack([image, side]))
         self._stamps.append(stamp)

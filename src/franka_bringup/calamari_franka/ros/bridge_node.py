@@ -1,18 +1,23 @@
 """The bridge node: the only process that commands the arm."""
 
+import contextlib
+import dataclasses
 import math
 import time
+from collections.abc import Iterator
 
 import numpy as np
 from geometry_msgs.msg import WrenchStamped
 
 from calamari_core.errors import CalamariError, Code
+from calamari_core.hand import HandCommand
 from calamari_core.names import ARM_POSE, BASE_FRAME, TCP_FRAME
 from calamari_core.protocols import BRIDGE_PERIOD, COMMAND_PERIOD, Mode, require_ready
 from calamari_franka.bridge import Bridge, is_usable
 from calamari_franka.ros.crisp_driver import CrispDriver
+from calamari_franka.ros.simulated_hand import SimulatedHand
 from calamari_franka.settings import BridgeNodeSettings
-from calamari_interfaces.action import FollowPath
+from calamari_interfaces.action import FollowPath, Grip
 from calamari_interfaces.msg import BridgeState, BridgeTarget
 from calamari_ros import convert, names, qos
 from calamari_ros.node import StackNode, run_node, silent
@@ -21,6 +26,7 @@ from calamari_ros.servers import GoalServer, serve_trigger
 
 _LOCKSTEP_PATIENCE = 5.0  # s of wall time that a simulated arm waits for a slow node.
 _DISCOVERY_TIME = 1.0  # s in which another arm or bridge would have shown itself.
+_HAND_PATIENCE = 0.5  # s; a Franka Hand reports at 15 Hz.
 _JITTER = 0.001  # s
 
 
@@ -35,10 +41,12 @@ class BridgeNode(StackNode):
         self._withheld: float | None = None
         self._alone = False
         self._driver = CrispDriver(self, self._on_stamp)
+        self._hand = SimulatedHand(self, max(self._patience, _HAND_PATIENCE))
         self._states = self.create_publisher(BridgeState, names.BRIDGE_STATE, qos.LATEST)
         self._wrenches = self.create_publisher(WrenchStamped, names.BRIDGE_WRENCH, qos.LATEST)
         self.create_subscription(BridgeTarget, names.BRIDGE_TARGET, self._on_target, qos.QUEUED)
         self._paths = GoalServer(self, FollowPath, names.FOLLOW_PATH, self._follow_path)
+        GoalServer(self, Grip, names.GRIP, self._grip)
         serve_trigger(self, names.STOP, self._stop)
         serve_trigger(self, names.RECOVER, lambda: self._bridge.recover())
         serve_trigger(self, names.ENABLE, lambda: self._bridge.enable())
@@ -81,6 +89,7 @@ class BridgeNode(StackNode):
         reading = self._driver.reading()
         if reading is None or (core is None and not is_usable(reading)):
             return
+        reading = dataclasses.replace(reading, opening=self._hand.opening)
         self._core = core or Bridge(self._settings, reading)
         self._core.update(reading)
         self._ticked_at = time.monotonic()
@@ -107,16 +116,29 @@ class BridgeNode(StackNode):
     def _follow_path(self, goal: FollowPath.Goal, _: FollowPath.Result) -> None:
         bridge = self._bridge
         bridge.follow_path([convert.from_pose(pose) for pose in goal.poses])
-        try:
+        with self._until_arrival():
             while left := bridge.poses_left:
                 self._paths.publish_feedback(poses_left=left)
                 self.wait_for(lambda: bridge.poses_left != left, math.inf, ARM_POSE)
+
+    def _grip(self, goal: Grip.Goal, result: Grip.Result) -> None:
+        bridge = self._bridge
+        bridge.grip(HandCommand(goal.opening, goal.force))
+        with self._until_arrival():
+            self.wait_for(lambda: not bridge.moving, math.inf, ARM_POSE)
+        result.opening = bridge.state.opening
+
+    @contextlib.contextmanager
+    def _until_arrival(self) -> Iterator[None]:
+        bridge = self._bridge
+        try:
+            yield
         except BaseException:
             bridge.halt()
             raise
         require_ready(bridge.state)
         if not bridge.arrived:
-            raise CalamariError(Code.STOPPED, "Another client halted the path. Send it again.")
+            raise CalamariError(Code.STOPPED, "Another client halted the goal. Send it again.")
 
     def _stop(self) -> None:
         self._bridge.trip(Code.STOPPED, f"{names.STOP} was called. Make sure that all is safe.")
@@ -150,6 +172,7 @@ class BridgeNode(StackNode):
         state = self._bridge.state
         if self._alone:
             self._driver.send(state.stamp, state.base_from_target)
+            self._hand.send(self._bridge.fingers.command)
         self._answered_at = time.monotonic()
         if throttle and 0 <= state.stamp - self._published_stamp < COMMAND_PERIOD - _JITTER:
             return

@@ -56,7 +56,9 @@ def contact_loss(logits: Tensor, contact: Tensor) -> Tensor:
     return F.binary_cross_entropy_with_logits(logits, contact, weights)
 
 
-def fit(clouds: Array, design: NetworkDesign, steps: int, seed: int) -> tuple[ContactNetwork, float]:
+def fit(
+    clouds: Array, design: NetworkDesign, steps: int, seed: int
+) -> tuple[ContactNetwork, float]:
     """A trained network, and its smoothed final loss."""
     torch.manual_seed(seed)
     rng, network = np.random.default_rng(seed), ContactNetwork(design)

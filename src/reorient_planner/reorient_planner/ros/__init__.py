@@ -1,0 +1,1 @@
+"""ROS adapters: they translate and delegate."""
