@@ -8,12 +8,14 @@ from calamari_core.standing import Objective
 from calamari_core.task import instruction_words
 
 _FILLERS = {"the", "a", "an", "this", "that", "it", "one", "object", "thing", "piece"}
-_ALL = r"(everything|them( all)?|all( of them| (of )?the \w+| \w+)?|the \w+s)"
+_THINGS = "(objects|things|pieces|blocks)"
+_ALL = rf"(everything|them( all)?|all( of them)?|(all |all of )?(the )?{_THINGS})"
 _TOWER = re.compile(rf"(build|make) a (tower|stack)( (out )?of {_ALL})?|stack {_ALL}( up)?")
 _STACK = re.compile(r"(stack|stand|put|place|set) (.+?)( up)? (on top of|onto|on) (.+)")
 _STAND = re.compile(
-    r"(?:stand up|reorient) (.+)|(?:stand|set|turn|put) (.+?) (?:up|upright|on end)"
+    r"(?:stand up|reorient) (.+)|stand (.+?) up|(?:stand|set|turn|put) (.+?) (?:upright|on end)"
 )
+_NO_OBJECT = re.compile(r"\b(its|table|desk|floor|ground|left|right|top|edge|middle|other)\b")
 _DOUBTFUL = re.compile(r"\b(not|no|never|\w+n't|but|except|unless|if|and|then|or|without|side)\b")
 
 
@@ -30,8 +32,8 @@ def read_request(instruction: str) -> Request:
         if _TOWER.fullmatch(text):
             return Request(tower=True)
         if match := _STAND.fullmatch(text):
-            return Request(match[1] or match[2])
-        if (match := _STACK.fullmatch(text)) and not match[5].startswith("its "):
+            return Request(match[1] or match[2] or match[3])
+        if (match := _STACK.fullmatch(text)) and not _NO_OBJECT.search(match[5]):
             return Request(match[2], match[5])
     raise CalamariError(
         Code.UNSUPPORTED_INSTRUCTION,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import open3d
-from scipy.spatial import ConvexHull
+from scipy.spatial import ConvexHull, KDTree
 
 from calamari_core.camera import Frame, depth_noise
 from calamari_core.cell import Workspace, inside
@@ -73,7 +73,8 @@ def survey_table(frames: Sequence[Frame], robot: Sequence[Array], workspace: Wor
         whole = [(each, mine) for each, mine in parts if not each.beside_arm[mine].any()]
         arm_in_the_way |= not whole
         things.append(Thing([View(each.points[mine], each.eye) for each, mine in whole or parts]))
-        is_clutter &= labels != label
+        # What only a view that was left out shows is still in the arm's way.
+        is_clutter[labels == label] = KDTree(things[-1].points[::4]).query(own)[0] > 2 * _GAP
     clutter = points[is_clutter][_voxels(points[is_clutter] / 2)[0]]
     return Survey(base_from_table, things, clutter, np.array([s.eye for s in seen]), arm_in_the_way)
 

@@ -15,6 +15,7 @@ from calamari_core.poses import Array, pose_on_plane
 Objective = Literal["tallest", "most_stable"]
 UP = np.array([0, 0, 1.0])
 MIN_CONFIDENCE = 0.3
+AS_IT_RESTS = 0.08  # rad; a contact plane this near to the table's is the present one.
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,10 +14,11 @@ from calamari_motion.model import arm_spec, drop_visuals
 
 READY_JOINTS = np.array([0, -0.4, 0, -2.3, 0, 1.9, np.pi / 4])
 # Holding joints 3 and 5 near zero keeps the arm in one upright plane, where the wrist is strong.
-POSTURE_WEIGHTS = np.array([0, 0, 1, 0, 1, 0, 0])
+TOOL_POSTURE = np.array([0, 0, 1, 0, 1, 0, 0])
+# A leaning hand turns joint 5 far. A spring there would wind up, and then snap the elbow through.
+HAND_POSTURE = np.array([0, 0, 1, 0, 0, 0, 0])
 _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
-_NUDGE = 0.02  # rad
 _SIGNS = np.array([(1, *signs) for signs in itertools.product((1, -1), repeat=6)])
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
 
@@ -33,6 +34,7 @@ class Kinematics:
         drop_visuals(spec)
         self._model = model = spec.compile()
         self._data = mujoco.MjData(model)
+        self._posture = TOOL_POSTURE if tool else HAND_POSTURE
         self._tcp = model.site("tcp").id
         self._limits = (model.jnt_range + np.array([_JOINT_MARGIN, -_JOINT_MARGIN])).T
         self._tool_parts = (
@@ -64,7 +66,7 @@ class Kinematics:
                 return joints
             jacobian = self._jacobian()
             error = np.concatenate([limit_norm(shift, 0.05), limit_norm(turn, 0.2)])
-            posture = -0.5 * POSTURE_WEIGHTS * joints  # In the null space, as in the controller.
+            posture = -0.5 * self._posture * joints  # In the null space, as in the controller.
             error -= jacobian @ posture
             step = posture + jacobian.T @ np.linalg.solve(
                 jacobian @ jacobian.T + 1e-4 * np.eye(6), error
@@ -92,22 +94,6 @@ class Kinematics:
         turns = np.linalg.pinv(self._jacobian()) / np.repeat((force, torque), 3)
         work = (_SIGNS * self._model.dof_frictionloss) @ turns
         return float(1 / np.linalg.norm(work, axis=1).max())
-
-    def posture_firmness(self, joints: Array) -> float:
-        """The share of the posture spring's stiffness that holds the elbow where it is.
-
-        At zero the elbow snaps through to another posture, and drags the hand along.
-        """
-        free = self._self_motion(joints)
-        moved = joints + _NUDGE * free
-        free_there = self._self_motion(moved)
-        free_there *= np.sign(free_there @ free)
-        return float(POSTURE_WEIGHTS @ (free_there * moved - free * joints) / _NUDGE)
-
-    def _self_motion(self, joints: Array) -> Array:
-        """The direction (7,) in which the joints can move while the hand stays."""
-        self.forward(joints)
-        return np.asarray(np.linalg.svd(self._jacobian())[2][-1])
 
     def _jacobian(self) -> Array:
         """(6, 7), at the joints that were last passed to `forward`."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from calamari_core.cell import Workspace
 from calamari_core.hand import HAND_TORQUE
@@ -24,9 +25,9 @@ from calamari_motion.travel import poses_between
 TILT_RESERVE = 0.07  # rad; a target leads the hand.
 _REACH_OF_LOAD = 0.2  # m from the TCP
 _LIMIT_ROOM = 0.08  # rad, beyond the kinematics' own margin
-_LEAD = (15.0, HAND_TORQUE)  # N and N m with which the bridge's target can pull
-_MIN_FIRMNESS = 0.24
-_MIN_LEVERAGE = 0.86  # With less, as near a singularity, joint friction can stall the arm.
+_LEAD = (15.0, 0.87 * HAND_TORQUE)  # N and N m with which the bridge's target surely pulls
+_MIN_LEVERAGE = 0.83  # With less, as near a singularity, joint friction can stall the arm.
+_MAX_JOINT_STEP = 0.35  # rad between two close poses; more is the arm flipping over.
 _RISES = (0.0, 0.05, 0.11, 0.2, 0.3)  # m
 _PARKING_RADIUS, _PARKING_HEIGHT = 0.35, 0.36  # m from the base's axis, and over the table
 _BEARINGS = (0.0, 0.5, -0.5, 0.9, -0.9)  # rad
@@ -58,8 +59,6 @@ class Router:
             return None
         if self._kinematics.leverage(reached, *_LEAD) < _MIN_LEVERAGE:
             return None
-        if self._kinematics.posture_firmness(reached) < _MIN_FIRMNESS:
-            return None
         return reached if self._clearance.is_clear(reached, pose, situation) else None
 
     def line(self, joints: Array, stops: Sequence[Pose], situation: Situation) -> Leg | None:
@@ -67,7 +66,8 @@ class Router:
         legs = itertools.pairwise(stops)
         poses = [pose for leg in legs for pose in poses_between(*leg, _REACH_OF_LOAD)[1:]]
         for pose in poses:
-            if (reached := self.reach(joints, pose, situation)) is None:
+            reached = self.reach(joints, pose, situation)
+            if reached is None or np.abs(reached - joints).max() > _MAX_JOINT_STEP:
                 return None
             joints = reached
         return Leg(poses, joints)
@@ -79,6 +79,16 @@ class Router:
         for rise in _RISES:
             over = (planar_pose(0, 0, higher + rise - pose[2, 3]) @ pose for pose in (start, end))
             ways.append([start, *over, end])
+        # The shortest turn can pass through a straight wrist. Turning somewhere else avoids it.
+        middle = np.append(np.mean([start[:2, 3], end[:2, 3]], axis=0), higher + _RISES[1])
+        turned = (make_pose(middle, pose[:3, :3]) for pose in (start, end))
+        ways.append([start, *turned, planar_pose(0, 0, _RISES[1]) @ end, end])
+        yawed = make_pose(
+            middle, Rotation.align_vectors(start[:3, 2], end[:3, 2])[0].as_matrix() @ end[:3, :3]
+        )
+        ways.append([start, yawed, planar_pose(0, 0, _RISES[1]) @ end, end])
+        if self.reach(joints, end, situation) is None:
+            return None
         return next(filter(None, (self.line(joints, way, situation) for way in ways)), None)
 
     def park(

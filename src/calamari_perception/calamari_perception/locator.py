@@ -35,7 +35,7 @@ class ThingLocator:
             raise CalamariError(
                 Code.TARGET_NOT_FOUND,
                 "The cameras see no object on the work surface. Put one there. Depth cannot see "
-                "what is clear, shiny or very dark.",
+                "what is clear, shiny, very dark, or behind the arm.",
             )
         if not words:
             return survey

@@ -34,6 +34,7 @@ class StackNode(Node):
         self._spinner.add_node(self)
         self._jobs: deque[tuple[Callable[[], Any], Future]] = deque()
         self.stopping = False
+        self.busy_with = ""  # The action whose goal is in progress.
         self.wait_guards: list[Callable[[], object]] = []  # Each may raise, to end a wait.
 
     def publish_health(self, check: Callable[[], tuple[bool, str]]) -> None:

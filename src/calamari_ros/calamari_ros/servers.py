@@ -31,7 +31,7 @@ def _answer(node: StackNode, work: Work, request: Any, reply: Any) -> Any:
 
 
 class GoalServer:
-    """Works on one goal at a time. A second is answered `busy` and disturbs nothing."""
+    """A node works on one goal at a time. A second is answered `busy` and disturbs nothing."""
 
     def __init__(self, node: StackNode, kind: Any, name: str, work: Work) -> None:
         self._node, self._kind, self._name, self._work = node, kind, name, work
@@ -51,15 +51,17 @@ class GoalServer:
             self.active.publish_feedback(self._kind.Feedback(**fields))
 
     async def _execute(self, goal: ServerGoalHandle) -> Any:
-        if self.active is not None:
+        if self._node.busy_with:
             goal.abort()
-            message = f"{self._name} is working on another goal. Wait for it, or cancel it."
+            message = (
+                f"{self._node.busy_with} is working on another goal. Wait for it, or cancel it."
+            )
             return self._kind.Result(code=str(Code.BUSY), message=message)
-        self.active = goal
+        self.active, self._node.busy_with = goal, self._name
         result = await self._node.defer(
             lambda: _answer(self._node, self._guarded_work, goal.request, self._kind.Result())
         )
-        self.active = None
+        self.active, self._node.busy_with = None, ""
         if result.code == Code.SUCCEEDED:
             goal.succeed()
         elif goal.is_cancel_requested:

@@ -1,12 +1,14 @@
 """Between things on the table and their messages. Messages are in the base frame."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import get_args
 
 import numpy as np
 from geometry_msgs.msg import Pose as PoseMsg
 
-from calamari_core.clouds import View
+from calamari_core.camera import MAX_RANGE
+from calamari_core.clouds import View, usable_views
 from calamari_core.errors import bad_input
 from calamari_core.poses import Array, Pose, invert, is_rigid, make_pose, transform
 from calamari_core.standing import UP, Objective, StablePose
@@ -116,10 +118,25 @@ def from_errand(request: PlanMove.Request) -> Errand:
     survey = from_survey(request.survey)
     table, onto = survey.base_from_table, from_points(request.onto)
     pose = from_stable_pose(request.pose, table)
-    numbers: Array = np.r_[pose.center, request.joints, onto.ravel(), survey.clutter.ravel()]
-    is_sound = np.isfinite(numbers).all() and abs(np.linalg.norm(pose.contact_normal) - 1) < 1e-3
+    if not all(thing.views for thing in survey.things):
+        raise bad_input("An object of the survey has no views. Give one from /locate_object.")
+    numbers: Array = np.r_[
+        pose.center,
+        request.joints,
+        onto.ravel(),
+        survey.viewpoints.ravel(),
+        survey.obstacles(but=request.object).ravel(),
+    ]
+    is_sound = (
+        np.abs(numbers).max() < MAX_RANGE and abs(np.linalg.norm(pose.contact_normal) - 1) < 1e-3
+    )
     if request.object >= len(survey.things) or not is_sound or not len(survey.viewpoints):
         raise bad_input("Give a survey from /locate_object, and a pose from /predict_stable_pose.")
+    things = [
+        Thing(usable_views(thing.views)) if index == request.object else thing
+        for index, thing in enumerate(survey.things)
+    ]
+    survey = dataclasses.replace(survey, things=things)
     place = transform(invert(table), onto[0]) if len(onto) else None
     return Errand(survey, request.object, pose, np.array(request.joints), place)
 

@@ -2,7 +2,7 @@ import struct
 
 import numpy as np
 import pytest
-from sensor_msgs.msg import Image, PointCloud2, PointField, JointState
+from sensor_msgs.msg import Image, JointState, PointCloud2, PointField
 from std_msgs.msg import Header
 
 from calamari_core.errors import CalamariError
@@ -44,7 +44,9 @@ def test_the_cloud_packs_points_and_colours_as_rviz_reads_them():
 
 
 def test_a_padded_organised_cloud_is_read_and_a_short_one_is_refused():
-    fields = [PointField(name=a, offset=o, datatype=7) for a, o in zip("zxy", (0, 8, 12), strict=True)]
+    fields = [
+        PointField(name=a, offset=o, datatype=7) for a, o in zip("zxy", (0, 8, 12), strict=True)
+    ]
     rows = b"".join(struct.pack(">f4xff6x", z, 1, 2) for z in (3, 4))
     cloud = PointCloud2(height=2, width=1, point_step=16, row_step=22, fields=fields, data=rows)
     cloud.is_bigendian = True

@@ -5,7 +5,6 @@ import numpy as np
 
 from calamari_core.cell import Impedance
 from calamari_core.poses import Array, Pose
-from calamari_motion.kinematics import POSTURE_WEIGHTS
 
 _POSTURE_STIFFNESS, _POSTURE_DAMPING = 30.0, 2.0  # N m/rad and N m s/rad, in the null space
 _TORQUE_LIMITS = np.array([87, 87, 87, 87, 12, 12, 12])  # N m
@@ -14,8 +13,11 @@ _TORQUE_LIMITS = np.array([87, 87, 87, 87, 12, 12, 12])  # N m
 class ImpedanceController:
     """Holds its last target for ever, as CRISP does."""
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, gains: Impedance) -> None:
-        self._model, self._data = model, data
+    def __init__(
+        self, model: mujoco.MjModel, data: mujoco.MjData, gains: Impedance, posture: Array
+    ) -> None:
+        """`posture` (7,) weighs each joint's null-space spring."""
+        self._model, self._data, self._posture = model, data, posture
         self._site = data.site("tcp")
         self._stiffness = np.repeat([gains.stiffness, gains.rotational_stiffness], 3)
         self._damping = np.array(
@@ -37,7 +39,7 @@ class ImpedanceController:
     def update_posture(self) -> None:
         """Refresh the null-space torque, which changes too slowly to need every step."""
         data, jacobian = self._data, self._jacobian[:, :7]
-        torque = -_POSTURE_STIFFNESS * POSTURE_WEIGHTS * data.qpos[:7]
+        torque = -_POSTURE_STIFFNESS * self._posture * data.qpos[:7]
         torque -= _POSTURE_DAMPING * data.qvel[:7]
         task = np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian @ torque)
         self._posture_torque = torque - task @ jacobian

@@ -7,7 +7,7 @@ from calamari_core.clouds import TALL_ENOUGH
 from calamari_core.hand import MAX_OPENING, MIN_GRIP, HandCommand
 from calamari_core.poses import Array, transform
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading
-from calamari_motion.kinematics import READY_JOINTS, Kinematics
+from calamari_motion.kinematics import HAND_POSTURE, READY_JOINTS, Kinematics
 from calamari_motion.routes import parking_pose
 from calamari_sim.piece_bodies import FINGER_STIFFNESS
 from calamari_sim.scene import Scene
@@ -27,9 +27,13 @@ class HandSimulator(SimulatedArm):
         for index in range(len(scene.pieces)):
             body = model.body(f"piece{index}")
             model.dof_damping[body.dofadr[0] + 3 :][:3] = _SPIN_DECAY * body.inertia.mean()
-        joints = Kinematics(None).inverse(parking_pose(0, scene.table_height), READY_JOINTS)
+        joints = Kinematics(None).inverse(
+            parking_pose(0, scene.table_height), READY_JOINTS, settle=True
+        )
         assert joints is not None
-        super().__init__(scene, model, np.append(joints, [MAX_OPENING / 2] * 2), impedance)
+        super().__init__(
+            scene, model, np.append(joints, [MAX_OPENING / 2] * 2), impedance, HAND_POSTURE
+        )
         self.hand_command = HandCommand(MAX_OPENING)
         self.data.ctrl[:] = MAX_OPENING / 2
         for _ in range(round(_MAX_SETTLING_TIME / BRIDGE_PERIOD)):  # A round one may still roll.

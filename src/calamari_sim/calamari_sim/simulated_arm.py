@@ -28,14 +28,19 @@ class Score:
 
 class SimulatedArm:
     def __init__(
-        self, scene: Scene, model: mujoco.MjModel, joints: Array, impedance: Impedance
+        self,
+        scene: Scene,
+        model: mujoco.MjModel,
+        joints: Array,
+        impedance: Impedance,
+        posture: Array,
     ) -> None:
         """`joints` are the arm's seven angles, and then the fingers' places if they can move."""
         self.scene, self.model = scene, model
         self.data = data = mujoco.MjData(model)
         data.qpos[: len(joints)] = joints
         mujoco.mj_forward(model, data)
-        self.controller = ImpedanceController(model, data, impedance)
+        self.controller = ImpedanceController(model, data, impedance, posture)
         self.peak_force = 0.0
         self._base = model.body("base").id
         self._arm_bodies = slice(self._base, self._base + (model.body_rootid == self._base).sum())

@@ -8,7 +8,7 @@ from calamari_core.errors import bad_input
 from calamari_core.poses import Array, Pose, planar_pose
 from calamari_core.protocols import ArmReading
 from calamari_core.tool import Tool
-from calamari_motion.kinematics import READY_JOINTS, Kinematics
+from calamari_motion.kinematics import READY_JOINTS, TOOL_POSTURE, Kinematics
 from calamari_sim.button_truth import ButtonTruth
 from calamari_sim.scene import Scene
 from calamari_sim.simulated_arm import Score, SimulatedArm
@@ -31,7 +31,7 @@ class Simulator(SimulatedArm):
         joints = Kinematics(tool).inverse(_start_pose(scene, tool), READY_JOINTS)
         if joints is None:
             raise bad_input(f"The arm cannot hold {tool.name} over this table. Shorten the tool.")
-        super().__init__(scene, model := build_model(scene, tool), joints, impedance)
+        super().__init__(scene, model := build_model(scene, tool), joints, impedance, TOOL_POSTURE)
         self.truth = WipeTruth(scene, tool)
         self.buttons = ButtonTruth(scene, model)
         self.debris = scene.sweepings and SweepTruth(scene.sweepings, model, self.data)

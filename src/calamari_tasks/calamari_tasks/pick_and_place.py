@@ -6,8 +6,8 @@ from enum import StrEnum
 import numpy as np
 
 from calamari_core.errors import CalamariError, Code
-from calamari_core.hand import MAX_OPENING, MIN_WIDTH, HandCommand
-from calamari_core.poses import Pose, planar_pose
+from calamari_core.hand import MAX_OPENING, HandCommand
+from calamari_core.poses import Pose, difference, planar_pose
 from calamari_core.protocols import Arm, ArmState
 from calamari_core.survey import Move
 from calamari_motion.glide import glide
@@ -18,6 +18,7 @@ _APPROACH_SPEED, _LIFT_SPEED, _TOUCH_SPEED = 0.025, 0.02, 0.005  # m/s
 _BUMP, _TOUCH = 4.0, 1.5  # N
 _FEELING_RANGE = 0.012  # m above and below where the surface should be
 _WIDTH_ERROR, _SLIP = 0.015, 0.006  # m
+_STRAY, _OFF_TARGET = (0.04, 0.2), (0.005, 0.05)  # m and rad
 _READINGS = 15
 
 
@@ -38,6 +39,11 @@ class PickAndPlace:
     def carry_out(self, move: Move) -> bool:
         """Whether the thing was moved. If not, the hand is open and back where it began."""
         arm, start = self._arm, self._arm.state().base_from_tcp
+        self.mass = 0.0
+        if not _is_near(start, move.approach[0], _STRAY):
+            raise CalamariError(
+                Code.BUSY, "Another client moved the arm while this move was planned. Stop it."
+            )
         self._announce(Step.PICKING)
         arm.grip(HandCommand(MAX_OPENING))
         arm.tare()
@@ -61,11 +67,11 @@ class PickAndPlace:
         return True
 
     def _grip(self, move: Move) -> bool:
-        self.mass = 0.0
-        if glide(self._arm, move.grasp, _APPROACH_SPEED, _is_bumping):
+        bumped = glide(self._arm, move.grasp, _APPROACH_SPEED, _is_bumping)
+        if bumped or not _is_near(self._arm.state().base_from_tcp, move.grasp, _OFF_TARGET):
             return False
         width = self._arm.grip(HandCommand(0, self._handling.grip_force))
-        return width > MIN_WIDTH and abs(width - move.width) < _WIDTH_ERROR
+        return self._arm.state().holds_something and abs(width - move.width) < _WIDTH_ERROR
 
     def _lift(self, move: Move) -> bool:
         """Whether it hangs in the hand. If it is too heavy, or slips, it is down again."""
@@ -89,7 +95,7 @@ class PickAndPlace:
         above, below = (planar_pose(0, 0, sign * _FEELING_RANGE) @ release for sign in (1, -1))
         if glide(arm, above, _LIFT_SPEED, is_down) or glide(arm, below, _TOUCH_SPEED, is_down):
             return
-        if (arm.state().opening or 0) > MIN_WIDTH:
+        if arm.state().holds_something:
             raise CalamariError(
                 Code.SURFACE_NOT_FOUND,
                 "The object touched nothing where it should be set down, so the hand still holds "
@@ -99,7 +105,9 @@ class PickAndPlace:
     def _let_go(self, back: Pose, path: list[Pose]) -> None:
         arm = self._arm
         arm.grip(HandCommand(MAX_OPENING))
-        glide(arm, back, _APPROACH_SPEED, lambda _: False)
+        limit = float(np.linalg.norm(arm.state().wrench[:3])) + _BUMP  # It may start out touching.
+        if glide(arm, back, _APPROACH_SPEED, lambda state: _is_bumping(state, limit)):
+            raise CalamariError(Code.BLOCKED, "The open hand is caught on something. Free it.")
         arm.follow_path(path)
 
     def _load(self) -> float:
@@ -110,5 +118,9 @@ class PickAndPlace:
         return float(np.mean(forces[_READINGS:]))
 
 
-def _is_bumping(state: ArmState) -> bool:
-    return bool(np.linalg.norm(state.wrench[:3]) > _BUMP)
+def _is_bumping(state: ArmState, limit: float = _BUMP) -> bool:
+    return bool(np.linalg.norm(state.wrench[:3]) > limit)
+
+
+def _is_near(pose: Pose, other: Pose, tolerance: tuple[float, float]) -> bool:
+    return bool((np.linalg.norm(difference(pose, other), axis=1) < tolerance).all())

@@ -17,10 +17,11 @@ from calamari_tasks.settings import Handling
 from calamari_tasks.tops import top_of
 
 _MAX_TOWER = 6
-_MIN_TOP = 0.005  # m; the radius of level surface that a load needs.
+_MIN_TOP = 0.004  # m; the radius of level surface that a load needs.
 _AS_TALL = 0.03, 0.003  # Share of a height, and m, by which two measurements of it may differ.
 _SAME_PLACE = 0.03  # m
 _SURE = 0.7
+_SHORT = 0.7  # Share of the height that was aimed at, below which an object has not stood up.
 _AFTER_A_FALL = 0.2  # Share of its confidence that a pose keeps.
 
 
@@ -44,11 +45,12 @@ class Reorienter:
         self.reset()
 
     def reset(self) -> None:
-        self.step, self.moves = Step.LOOKING, 0
+        self.step, self.moves, self._mover.mass = Step.LOOKING, 0, 0.0
+        self._tallest_hope = 0.0  # m; the tallest pose that was aimed at.
 
     @property
     def mass(self) -> float:
-        return self._mover.mass if self.moves else 0.0
+        return self._mover.mass
 
     def execute(self, request: Request) -> str:
         """Do it, and say what was done. Raises on any failure."""
@@ -57,7 +59,10 @@ class Reorienter:
             raise bad_input("A tower takes every object. Leave out `object` and `onto`.")
         if request.onto and not telling_words(request.onto):
             raise bad_input("`onto` names nothing. Give a colour or a noun.")
-        if self._arm.state().holds_something:
+        telling_words(request.thing)
+        if (state := self._arm.state()).opening is None:
+            raise CalamariError(Code.NOT_READY, "No gripper reports its opening. Start its driver.")
+        if state.holds_something:
             raise CalamariError(
                 Code.NOT_READY,
                 "The hand may be holding something. Take it, and open the hand with /bridge/grip.",
@@ -74,10 +79,16 @@ class Reorienter:
                 self._stack(place, base, request.objective)
                 return "The object stands on the other."
         height = top_of(self._at(place).points).height
+        if request.objective == "tallest" and height < _SHORT * self._tallest_hope:
+            raise CalamariError(
+                Code.NOT_STANDING,
+                f"The object rests {100 * height:.1f} cm tall, but did not stand in its pose of "
+                f"{100 * self._tallest_hope:.1f} cm. Set it by hand.",
+            )
         return f"The object {'now' if self.moves else 'already'} stands {100 * height:.1f} cm tall."
 
     def _build_tower(self, objective: Objective) -> str:
-        self._first_look("")
+        self._look("")
         places = [thing.place for thing in self._survey.things]
         if not 2 <= len(places) <= _MAX_TOWER:
             raise CalamariError(
@@ -111,6 +122,8 @@ class Reorienter:
                 return thing.place
             if tries < self._tries:
                 best = _next_to_try(poses, tried)
+                span = np.ptp(np.percentile(thing.points @ best.contact_normal, (1, 99)))
+                self._tallest_hope = max(self._tallest_hope, min(best.height, span))
                 place, expected = self._move(place, best, None)
                 tried += [best] if expected else []
         raise self._gave_up("stand")
@@ -141,18 +154,19 @@ class Reorienter:
         self.moves += 1
         moved = self._mover.carry_out(move)
         self._look("")
-        # It is the thing nearest to where it was left, of those that were not there before.
-        others = np.reshape(
-            [t.place for t in before.things if t is not before.things[index]], (-1, 2)
-        )
-        places = [thing.place for thing in self._survey.things]
-        new = [p for p in places if (np.linalg.norm(others - p, axis=1) > _SAME_PLACE / 3).all()]
-        left_at = move.top[:2] if moved else place
-        if onto is None and not new:
+        # It is the thing that is left over, once each of the others has been found again.
+        left_over = [thing.place for thing in self._survey.things]
+        for other in (thing.place for thing in before.things if thing is not before.things[index]):
+            gaps = [np.linalg.norm(each - other) for each in left_over]
+            if gaps and min(gaps) < 2 * _SAME_PLACE:
+                left_over.pop(int(np.argmin(gaps)))
+        if onto is None and not left_over:
             raise CalamariError(
-                Code.TARGET_NOT_FOUND, "The object is no longer in view. Put it back on the table."
+                Code.TARGET_NOT_FOUND,
+                "The object is out of view, or lies against another. Put it back on its own.",
             )
-        nearest = min(new, key=lambda p: np.linalg.norm(p - left_at), default=left_at)
+        left_at = move.top[:2] if moved else place
+        nearest = min(left_over, key=lambda each: np.linalg.norm(each - left_at), default=left_at)
         return nearest, float(move.top[2]) if moved and not move.is_regrasp else None
 
     def _require_level_top(self, base: Array, load: Array) -> None:
@@ -167,21 +181,13 @@ class Reorienter:
             )
 
     def _find(self, description: str) -> Array:
-        survey = self._first_look(description)
+        survey = self._look(description)
         if survey.named is None and len(survey.things) > 1:
             raise CalamariError(
                 Code.AMBIGUOUS_TARGET,
                 f'There are {len(survey.things)} objects on the table. Name one, as in "red mug".',
             )
         return survey.things[survey.named or 0].place
-
-    def _first_look(self, description: str) -> Survey:
-        survey = self._look("")
-        if survey.arm_in_the_way:
-            self._move_aside(survey)
-        if survey.arm_in_the_way or telling_words(description):
-            survey = self._look(description)
-        return survey
 
     def _move_aside(self, survey: Survey) -> None:
         self.step, state = Step.MOVING_ASIDE, self._arm.state()
@@ -199,9 +205,17 @@ class Reorienter:
         self._arm.follow_path(leg.poses)
 
     def _look(self, description: str) -> Survey:
+        """Words that fit nothing raise before the arm moves aside."""
         self.step = Step.LOOKING
-        self._survey = self._locator.locate(description)
-        return self._survey
+        if (survey := self._locator.locate(description)).arm_in_the_way:
+            self._move_aside(survey)
+            self.step = Step.LOOKING
+            if (survey := self._locator.locate(description)).arm_in_the_way:
+                raise CalamariError(
+                    Code.VIEW_BLOCKED, "The arm hides an object wherever it goes. Move the camera."
+                )
+        self._survey = survey
+        return survey
 
     def _at(self, place: Array) -> Thing:
         thing = min(self._survey.things, key=lambda thing: np.linalg.norm(thing.place - place))
@@ -228,7 +242,8 @@ def _next_to_try(poses: list[StablePose], fallen: list[StablePose]) -> StablePos
             and _is_as_tall(pose.center_height, other.center_height)
             for other in fallen
         )
-        return 0 if pose.is_present_pose else float(pose.confidence * _AFTER_A_FALL**falls)
+        is_rival = not pose.is_present_pose and pose.height > 0.9 * poses[0].height
+        return float(is_rival * pose.confidence * _AFTER_A_FALL**falls)
 
     return max(poses, key=merit) if fallen else poses[0]
 

@@ -11,7 +11,7 @@ from calamari_core.poses import Array
 _CELL = 0.002  # m
 _BAND = 0.008  # m below the highest points, in which the top is sought
 _THIN, _THICK = 0.002, 0.007  # m; two slices off the top
-_FALL_COST = 3.0  # m of radius for each m that the top falls away
+_FALL_COST = 2.0  # m of radius for each m that the top falls away
 _FOOT = 0.015  # m above the table
 
 

@@ -16,13 +16,12 @@ class Fingers:
     def __init__(self) -> None:
         self.command: HandCommand | None = None  # For the driver to pass on, whenever it is new.
         self._started_at = self._due_at = self._opening = 0.0
-        self._had_hold = False
+        self._had_hold = self._let_go = False
 
     def hold(self, reading: ArmReading) -> bool:
-        """Whether they may hold something. Fingers that were found half closed may."""
-        if reading.opening is None or (self.command and not self.command.force):
-            return False
-        return MIN_WIDTH < reading.opening < MAX_OPENING - (0 if self.command else _NEAR_ENOUGH)
+        """Whether they may hold something, as they may if they were found half closed."""
+        opening = reading.opening or 0
+        return not self._let_go and MIN_WIDTH < opening < MAX_OPENING - _NEAR_ENOUGH
 
     def start(self, command: HandCommand, reading: ArmReading) -> None:
         if reading.opening is None or not math.isfinite(reading.opening):
@@ -34,7 +33,8 @@ class Fingers:
                 f"The grip is {command.force} N. Give {MIN_GRIP:g} to {MAX_GRIP:g} N, or 0 to move "
                 "the fingers without gripping."
             )
-        self._had_hold = bool(self.command and self.hold(reading) and command.force)
+        self._had_hold = bool(command.force and self.hold(reading))
+        self._let_go = self._let_go and not command.force
         self.command, self._opening, self._started_at = command, reading.opening, reading.stamp
         is_there = not command.force and abs(reading.opening - command.opening) < _STILL
         self._due_at = reading.stamp + (0 if is_there else _START_TIME)
@@ -55,4 +55,5 @@ class Fingers:
         is_short = not command.force and abs(opening - command.opening) > _NEAR_ENOUGH
         if (stopped and is_short) or reading.stamp > self._started_at + _TIMEOUT:
             raise CalamariError(Code.BLOCKED, "The fingers did not reach their goal. Free them.")
+        self._let_go |= stopped and not command.force
         return stopped

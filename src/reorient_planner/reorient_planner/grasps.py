@@ -16,15 +16,17 @@ from calamari_core.standing import UP
 
 MAX_WIDTH = MAX_OPENING - 0.006  # m; the open fingers must pass on both sides.
 _CELL = 0.003  # m
-_PAD_CELLS = round(PAD_SIZE / _CELL) // 2 * 2 - 1
+_PAD_CELLS = round(PAD_SIZE / _CELL) // 2 * 2 + 1
 _MAX_SLOPE = 0.6  # Of the surface against a pad; rubber holds at about 0.9.
-_TABLE_GAP, _PALM_GAP = 0.0035, 0.007  # m
+_TABLE_GAP, _PALM_GAP = 0.003, 0.007  # m
 _LEANS = np.radians(np.arange(-84, 85, 7))
 _HAND = np.array(  # Corners of the palm, and of the open fingers
     [
         *itertools.product(*PALM.T),
         *itertools.product(
-            FINGER[:, 0], np.array([-1, 1]) * (MAX_OPENING / 2 + 0.012), FINGER[1:, 2]
+            (-PAD_SIZE / 2, PAD_SIZE / 2),
+            np.array([-1, 1]) * (MAX_OPENING / 2 + 0.012),
+            FINGER[1:, 2],
         ),
     ]
 )
@@ -91,10 +93,13 @@ def _pinches(points: Array, center: Array, axis: Array) -> _Pinches:
     covered = cv2.filter2D(body.astype(np.float32), -1, pad / pad.sum())
     widths = stops.sum(axis=0)
 
-    usable = (touched > 0) & (covered > 0.25) & (widths < MAX_WIDTH) & (widths > 0.004)
+    usable = (touched > 0) & (covered > 0.12) & (widths < MAX_WIDTH) & (widths > 0.004)
+    # At a corner, the slopes above are blurred with the void beside it.
+    further = [(cv2.dilate(widths, pad, iterations=n) - widths) / (n * PAD_SIZE) for n in (1, 2)]
+    usable &= np.where(covered > 0.6, further[0], np.maximum(*further)) < _MAX_SLOPE
     usable &= taper + twist < _MAX_SLOPE
     places = np.argwhere(usable) * _CELL + corner
-    costs = 4 * taper[usable] + 8 * twist[usable] + 2 * (1 - covered[usable]) ** 2
+    costs = 4 * taper[usable] + 8 * twist[usable] + 3 * (1 - covered[usable]) ** 2
     costs += 10 * np.linalg.norm(places, axis=1) + 100 * (widths[usable] - 0.066).clip(0)
     centers = np.column_stack([places, (smooth[0] - smooth[1])[usable] / 2])
     outline = np.argwhere(body > cv2.erode(body, np.ones((3, 3)))) * _CELL + corner

@@ -22,7 +22,9 @@ from reorient_planner.surface_points import all_around
 
 _MAX_GRASPS, _MAX_HOLDS, _MAX_RELEASES, _MAX_SPOTS = 250, 40, 5, 3  # That are tried
 _HOVER = 0.04  # m over the grasp and the release, where the slow lines end
-_BACK_OFF = 0.035  # m between the fingertips and the thing, before and after
+_BACK_OFF = 0.028  # m between the fingertips and the thing, before and after
+_NOISE = 0.012  # m
+_MAX_LEAN, _LEAN_SHARE = 0.5, 0.5  # rad, and share of its tipping margin
 _ELBOW_ROOM = 0.08  # m around a spot, for the next grasp
 _EASY_REACH = np.array([[0.44, -0.22], [0.58, 0.22]])  # m, in the base frame
 _YAWS = np.arange(12) * np.pi / 6
@@ -35,8 +37,9 @@ class PickAndPlacePlanner:
 
     def plan(self, errand: Errand) -> Move:
         search = _Search(errand, self._kinematics, self._workspace)
-        if move := search.move_onto(errand.pose.contact_normal, is_regrasp=False):
-            return move
+        for normal in search.goals():
+            if move := search.move_onto(normal, is_regrasp=False):
+                return move
         for normal in search.stepping_stones():
             if move := search.move_onto(normal, is_regrasp=True):
                 return move
@@ -50,13 +53,23 @@ class _Search:
         self._points = all_around(survey.things[errand.thing].views, self._center)
         self._obstacles = survey.obstacles(but=errand.thing)
         if (onto := errand.onto) is not None:  # Noise must not raise the top that it will stand on.
-            is_top = np.linalg.norm((self._obstacles - onto) * (1, 1, 7), axis=1) < 0.1
+            base = min(survey.things, key=lambda thing: np.linalg.norm(thing.place - onto[:2]))
+            is_base = KDTree(base.points).query(self._obstacles, distance_upper_bound=1e-9)[0] == 0
+            is_top = is_base & (self._obstacles[:, 2] < onto[2] + _NOISE)
             self._obstacles[is_top, 2] = self._obstacles[is_top, 2].clip(max=onto[2] - 0.001)
         clearance = Clearance(self._table, self._obstacles, self._points)
         self._router = Router(kinematics, workspace, clearance)
         self._start = kinematics.forward(errand.joints)
         self._max_tilt = workspace.tilt - 1.5 * TILT_RESERVE
         self._found_a_grasp = False
+
+    def goals(self) -> Iterator[Array]:
+        """The face itself; then a lean that saves turning, from which it settles onto that face."""
+        pose = self._errand.pose
+        yield pose.contact_normal
+        turn = Rotation.from_matrix(pose.rotation_onto(UP))
+        if (lean := min(_LEAN_SHARE * pose.margin, _MAX_LEAN)) < turn.magnitude() / 2:
+            yield np.asarray((turn ** (lean / turn.magnitude())).apply(pose.contact_normal))
 
     def move_onto(self, normal: Array, is_regrasp: bool) -> Move | None:
         onto = None if is_regrasp else self._errand.onto
@@ -124,13 +137,13 @@ class _Search:
         )
         if not (approach and lift):
             return None
+        face = normal if is_regrasp else self._errand.pose.contact_normal
         for laid in itertools.islice(
             self._releases(lift, tcp_from_load, normal, spots), _MAX_RELEASES
         ):
             release = self._table @ laid @ invert(tcp_from_load)
-            top = np.append(
-                transform(laid, self._center)[:2], transform(laid, self._points)[:, 2].max()
-            )
+            top = transform(laid, self._center)
+            top[2] = transform(laid, self._points)[:, 2].min() + np.ptp(self._points @ face)
             if legs := self._put_down(lift, release, back, tcp_from_load, top):
                 return Move(approach.poses, hold, grasp.width, *legs, top, is_regrasp)
         return None
@@ -158,7 +171,8 @@ class _Search:
             carry.joints, [above, release], Situation(None, tcp_from_load, close=True)
         )
         out = down and router.line(down.joints, [release, away], Situation(placed, close=True))
-        sights = np.array([top, top * (1, 1, 0)])
+        feet = [(*thing.place, 0) for thing in survey.things]
+        sights = np.array([top, top * (1, 1, 0), *feet])
         leave = out and router.park(out.joints, away, survey, sights, Situation(placed))
         return (
             ([lift.poses[-1], *carry.poses], release, [away, *leave.poses])

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from calamari_core.clouds import View, usable_views
-from calamari_core.standing import UP, Objective, StablePose
+from calamari_core.standing import AS_IT_RESTS, UP, Objective, StablePose
 from calamari_core.weights_file import load_weights
 from reorient_planner.proposals import propose
 from reorient_planner.surface_points import Surface, surface_of
@@ -16,7 +16,7 @@ from reorient_planner.verifier import Verdicts, Verifier
 _LOGIT_OF: dict[Objective, int] = {"tallest": 1, "most_stable": 2}
 _MAX_POSES = 5
 _MIN_STABILITY = 0.2  # Probability of standing at all, for a pose after the first.
-_SAME_POSE, _AS_IT_RESTS = 0.25, 0.08  # rad
+_SAME_POSE = 0.25  # rad
 _WORTH_MOVING = 0.1  # Confidence that another pose must gain over the present one.
 _CONTACT_SLAB = 0.004  # m
 
@@ -32,7 +32,7 @@ class PosePredictor:
         )
         normals, chances = normals.astype(float), 1 / (1 + np.exp(-logits))
         confidences = chances[:, _LOGIT_OF[objective]]
-        resting = normals @ -UP > np.cos(_AS_IT_RESTS)
+        resting = normals @ -UP > np.cos(AS_IT_RESTS)
         normals[resting] = -UP  # The table knows this plane better than any fit.
 
         stands_well = resting & (confidences > 0.5)

@@ -6,7 +6,7 @@ from calamari_core.poses import Array
 from reorient_planner.proposals import thinned
 
 _COUNT = 1500
-_BASIN = 0.3  # rad
+_BASIN = 0.4  # rad
 _LEVEL = 0.0007  # m; a side that rolls is no lower anywhere along it.
 
 
@@ -18,4 +18,4 @@ def resting_normals(points: Array, center: Array) -> Array:
     depths = (normals @ (points - center).T).max(axis=1)
     lowest_near = np.where(normals @ normals.T > np.cos(_BASIN), depths, np.inf).min(axis=1)
     resting = np.flatnonzero(depths < lowest_near + _LEVEL)
-    return thinned(normals[resting[np.argsort(depths[resting])]], 1.5 * _BASIN, 16)
+    return thinned(normals[resting[np.argsort(depths[resting])]], _BASIN, 16)

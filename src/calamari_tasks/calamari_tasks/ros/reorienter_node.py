@@ -18,8 +18,8 @@ class ReorienterNode(StackNode):
         super().__init__("reorienter")
         settings = declare_settings(self, ReorienterSettings)
         self._arm, locator = RemoteArm(self), RemoteLocator(self)
-        self._services = (locator, RemoteRanker(self, locator), RemoteMovePlanner(self))
-        self._reorienter = Reorienter(self._arm, *self._services, settings.workspace, settings)
+        self._remotes = (locator, RemoteRanker(self, locator), RemoteMovePlanner(self))
+        self._reorienter = Reorienter(self._arm, *self._remotes, settings.workspace, settings)
         self._server = GoalServer(self, Reorient, names.REORIENT, self._reorient)
         self.create_timer(FEEDBACK_PERIOD, self._report)
         self.publish_health(
@@ -31,7 +31,7 @@ class ReorienterNode(StackNode):
         reorienter.reset()
         request = Request(goal.object, goal.onto, goal.tower, from_objective(goal.objective))
         self._arm.wait_until_ready()
-        for service in self._services:
+        for service in self._remotes:
             service.wait_until_ready()
         self._arm.state()  # A fault that was just cleared must not trip the guard.
         try:

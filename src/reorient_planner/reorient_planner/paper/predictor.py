@@ -12,7 +12,7 @@ from calamari_core.clouds import View, usable_views
 from calamari_core.errors import bad_input
 from calamari_core.poses import Array
 from calamari_core.settings import validate
-from calamari_core.standing import Objective, StablePose, tipping_margin
+from calamari_core.standing import AS_IT_RESTS, UP, Objective, StablePose, tipping_margin
 from calamari_core.weights_file import check_weights, load_weights
 from reorient_planner.paper.design import NetworkDesign
 from reorient_planner.paper.network import ContactNetwork, normalized
@@ -40,6 +40,7 @@ class PaperPredictor:
         likeliest = drawn[np.argsort(-logits)[: max((logits > 0).sum(), _MIN_CONTACT_POINTS)]]
         center = points.mean(axis=0)
         normal, touching = contact_plane(likeliest, center)
+        normal = -UP if normal @ -UP > np.cos(AS_IT_RESTS) else normal
         margin = max(tipping_margin(touching - center, normal), 0)
         return [StablePose(normal, touching, center, float(np.ptp(drawn @ normal)), margin, 1.0)]
 
