@@ -16,7 +16,7 @@ from calamari_tasks.pick_and_place import PickAndPlace, Step
 from calamari_tasks.settings import Handling
 from calamari_tasks.tops import top_of
 
-_MAX_TOWER = 6
+_MAX_TOWER, _MAX_MISSES = 6, 3
 _MIN_TOP = 0.004  # m; the radius of level surface that a load needs.
 _AS_TALL = 0.03, 0.003  # Share of a height, and m, by which two measurements of it may differ.
 _SAME_PLACE = 0.03  # m
@@ -46,6 +46,7 @@ class Reorienter:
 
     def reset(self) -> None:
         self.step, self.moves, self._mover.mass = Step.LOOKING, 0, 0.0
+        self._misses = 0
         self._tallest_hope = 0.0  # m; the tallest pose that was aimed at.
 
     @property
@@ -153,6 +154,13 @@ class Reorienter:
         move = self._planner.plan(Errand(before, index, pose, self._arm.state().joints, onto))
         self.moves += 1
         moved = self._mover.carry_out(move)
+        self._misses = 0 if moved else self._misses + 1
+        if self._misses == _MAX_MISSES:
+            raise CalamariError(
+                Code.NO_GRASP,
+                f"The hand missed or lost the object {_MAX_MISSES} times in a row. Turn it by hand, "
+                "or add a camera.",
+            )
         self._look("")
         # It is the thing that is left over, once each of the others has been found again.
         left_over = [thing.place for thing in self._survey.things]

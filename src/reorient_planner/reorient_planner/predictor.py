@@ -18,7 +18,7 @@ _MAX_POSES = 5
 _MIN_STABILITY = 0.2  # Probability of standing at all, for a pose after the first.
 _SAME_POSE = 0.25  # rad
 _WORTH_MOVING = 0.1  # Confidence that another pose must gain over the present one.
-_CONTACT_SLAB = 0.004  # m
+_CONTACT_SLAB, _MIN_RIM = 0.004, 0.04  # m
 
 
 class PosePredictor:
@@ -35,11 +35,14 @@ class PosePredictor:
         resting = normals @ -UP > np.cos(AS_IT_RESTS)
         normals[resting] = -UP  # The table knows this plane better than any fit.
 
+        upside_down = normals @ UP > np.cos(_SAME_POSE)
+        if objective == "tallest" and _is_open_vessel(surface):
+            # It hides its foot, but is as tall as it would be on its rim, and rests as it is.
+            confidences[resting] = confidences[resting | upside_down].max(initial=0)
         stands_well = resting & (confidences > 0.5)
         merits = confidences + _WORTH_MOVING * stands_well
         if objective == "tallest" and stands_well.any():
             # Upside down is no taller, and would empty a bowl.
-            upside_down = normals @ UP > np.cos(_SAME_POSE)
             merits[upside_down] = merits[upside_down].clip(max=0.5)
 
         poses: list[StablePose] = []
@@ -59,3 +62,17 @@ class PosePredictor:
         first = self._verifier(batch, torch.tensor(propose(surface), dtype=torch.float32)[None])
         verdicts: Verdicts = self._verifier(batch, first.normals)
         return verdicts
+
+
+def _is_open_vessel(surface: Surface) -> bool:
+    """Whether its middle is well below its rim."""
+    heights = surface.points[:, 2]
+    rim = surface.points[heights > 0.85 * heights.max(), :2]
+    middle = (rim.min(axis=0) + rim.max(axis=0)) / 2
+    inside = (
+        np.linalg.norm(surface.points[:, :2] - middle, axis=1) < 0.25 * np.ptp(rim, axis=0).min()
+    )
+    return bool(
+        np.ptp(rim, axis=0).min() > _MIN_RIM
+        and heights[inside].max(initial=0) < 0.75 * heights.max()
+    )

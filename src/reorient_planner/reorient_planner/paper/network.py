@@ -33,7 +33,8 @@ class ContactNetwork(nn.Module):
     def forward(self, points: Tensor, contact: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Contact logits (B, N), and the code's divergence from the prior (B,).
 
-        With the true `contact` (B, N) the code comes from the posterior; without, from the prior.
+        With the true `contact` (B, N) the code comes from the posterior; without, one code
+        comes from the prior, and the clouds are taken to be samples of one object.
         """
         graph = _nearest(points, self.design.neighbours)
         code, divergence = points.new_zeros(len(points), 0), points.new_zeros(len(points))
@@ -43,7 +44,7 @@ class ContactNetwork(nn.Module):
                 Categorical(logits=mixture[..., 0]), _gaussian(mixture[..., 1:])
             )
             if contact is None:
-                code = prior.sample()
+                code = prior.sample()[:1].expand(len(points), -1)
             else:
                 marked = torch.cat([points, contact[..., None]], -1)
                 posterior = _gaussian(self.posterior(marked, graph))

@@ -17,6 +17,7 @@ from calamari_core.weights_file import check_weights, load_weights
 from reorient_planner.paper.design import NetworkDesign
 from reorient_planner.paper.network import ContactNetwork, normalized
 
+_PAPER_POINTS = 2048  # A smaller network labels as many, in several draws.
 _MIN_CONTACT_POINTS = 6
 _INLIER_DISTANCE = 0.005  # m; about the depth's noise
 
@@ -33,10 +34,12 @@ class PaperPredictor:
             raise bad_input("The paper's method knows only the objective `tallest`. Use ours.")
         points = np.vstack([view.points for view in usable_views(views)])
         order = np.random.default_rng(0).permutation(len(points))
-        drawn = points[np.resize(order, self._network.design.points)]
+        count = self._network.design.points
+        batch = points[np.resize(order, (-(-_PAPER_POINTS // count), count))]
         with torch.inference_mode(), torch.random.fork_rng(devices=[]):
             torch.manual_seed(len(points))  # The same cloud gives the same sample.
-            logits = self._network(normalized(torch.tensor(drawn).float())[None])[0][0].numpy()
+            logits = self._network(normalized(torch.tensor(batch).float()))[0].numpy().ravel()
+        drawn = batch.reshape(-1, 3)
         likeliest = drawn[np.argsort(-logits)[: max((logits > 0).sum(), _MIN_CONTACT_POINTS)]]
         center = points.mean(axis=0)
         normal, touching = contact_plane(likeliest, center)

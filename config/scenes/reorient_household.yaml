@@ -1,0 +1,6 @@
+# A bottle, can, box, mug or bowl at its real size, that does not stand yet.
+format: 1
+instruction: stand it up
+camera: {count: 4, position: [1.02, 0.5, 0.6], spread: 0.06, orbit: 0.15}
+specks: {count: [0, 0]}
+pieces: {count: 1, meshes: household, width: null, density: [150, 500]}
