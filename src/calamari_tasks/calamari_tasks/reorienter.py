@@ -158,8 +158,8 @@ class Reorienter:
         if self._misses == _MAX_MISSES:
             raise CalamariError(
                 Code.NO_GRASP,
-                f"The hand missed or lost the object {_MAX_MISSES} times in a row. Turn it by hand, "
-                "or add a camera.",
+                f"The hand missed or lost the object {_MAX_MISSES} times in a row. Turn it by "
+                "hand, or add a camera.",
             )
         self._look("")
         # It is the thing that is left over, once each of the others has been found again.
