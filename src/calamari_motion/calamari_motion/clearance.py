@@ -1,5 +1,6 @@
 """Whether the arm, with its hand open, keeps clear of itself, the table and what stands on it."""
 
+import itertools
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -46,12 +47,12 @@ def _least_gaps(close: bool, held: bool) -> Array:
     if held:
         gaps[_Part.WRIST, _Part.LOAD], gaps[_Part.COLUMN, _Part.LOAD] = 0.005, _TRAVEL_GAP
         gaps[_Part.LOAD, _Part.TABLE :] = (-np.inf, -0.004) if close else _TRAVEL_GAP
-    return np.maximum(gaps, gaps.T)
+    return np.asarray(np.maximum(gaps, gaps.T))
 
 
-_LEAST_GAPS = {(close, held): _least_gaps(close, held) for close in (0, 1) for held in (0, 1)}
+_LEAST_GAPS = {case: _least_gaps(*case) for case in itertools.product((False, True), (False, True))}
 _PART_OF_BODY = {
-    **{f"fr3_link{n}": _Part(np.digitize(n, (3, 6))) for n in range(8)},
+    **{f"fr3_link{n}": _Part(n // 3) for n in range(8)},
     **dict.fromkeys(FINGERS, _Part.FINGER),
     "hand": _Part.PALM,
     "load": _Part.LOAD,
@@ -81,7 +82,7 @@ class Clearance:
             body = spec.worldbody.add_body(name="load")
             body.add_freejoint()
             body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="load")
-        ever_checked = np.isfinite([*_LEAST_GAPS.values()]).any(axis=0)
+        ever_checked = np.isfinite(np.max([*_LEAST_GAPS.values()], axis=0))
         for geom in spec.geoms:
             part = _PART_OF_BODY[geom.parent.name]
             geom.contype, geom.conaffinity = (

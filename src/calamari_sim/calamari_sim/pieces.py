@@ -50,7 +50,7 @@ def draw_pieces(scene: SceneFile, target: ColorName, table: float, rng: Generato
         Piece(
             mesh,
             convex_parts(mesh),
-            planar_pose(*spot, table) @ pose,
+            planar_pose(spot[0], spot[1], table) @ pose,
             mesh.volume * rng.uniform(*ranges.density),
             np.append(shade_of(name, rng), 0.3 if ranges.clear else 1),
             height,
@@ -66,7 +66,7 @@ def _draw(
     ranges: PieceRanges, needs_level_top: bool, rng: Generator
 ) -> tuple[trimesh.Trimesh, Pose, float, list[str]]:
     """A mesh, a pose in which it rests about the origin, its best height, and the exclusions."""
-    excluded = []
+    excluded: list[str] = []
     for mesh in _candidates(ranges, rng):
         faces = stable_faces(mesh)
         if not (reason := _objection(mesh, faces, ranges, needs_level_top)):
@@ -123,7 +123,8 @@ def _has_level_top(mesh: trimesh.Trimesh, contact_normal: Array) -> bool:
 
 
 def _spots(radii: Array, ranges: PieceRanges, rng: Generator) -> Array:
-    spots = rng.uniform(*np.transpose([ranges.x, ranges.y]), (20_000, len(radii), 2))
+    low, high = np.transpose([ranges.x, ranges.y])
+    spots = rng.uniform(low, high, (20_000, len(radii), 2))
     gaps = np.linalg.norm(spots[:, None] - spots[:, :, None], axis=-1) - radii - radii[:, None]
     apart = (gaps + 9 * np.eye(len(radii)) > _SPACING).all(axis=(1, 2))
     if not apart.any():

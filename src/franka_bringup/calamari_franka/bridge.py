@@ -47,9 +47,13 @@ class Bridge:
     @property
     def state(self) -> ArmState:
         reading = self._reading
-        measured = (reading.stamp, reading.base_from_tcp, reading.wrench - self._bias)
-        doing = (self._target, self._mode, self._fault, self.fingers.hold(reading))
-        return ArmState(*measured, reading.joints, *doing, opening=reading.opening)
+        return ArmState(
+            **vars(reading) | {"wrench": reading.wrench - self._bias},
+            base_from_target=self._target,
+            mode=self._mode,
+            fault=self._fault,
+            holds_something=self.fingers.hold(reading),
+        )
 
     @property
     def poses_left(self) -> int:

@@ -184,12 +184,13 @@ class _Search:
         """`table_from_load`: on that face, with its centre of mass over the spot (3,)."""
         turn = Rotation.align_vectors(-UP, normal)[0].as_matrix()
         depth = (self._points @ normal).max() - self._center @ normal
-        return planar_pose(*(spot + depth * UP), yaw) @ make_pose(-turn @ self._center, turn)
+        return planar_pose(spot[0], spot[1], spot[2] + depth, yaw) @ make_pose(-turn @ self._center, turn)
 
     def _free_spots(self, normal: Array) -> list[Array]:
         """Places (3,) on the table with room around them, the nearest first."""
         bounds = self._workspace.surface_bounds[:, :2]
-        sides = np.linspace(*np.clip(_EASY_REACH, bounds[0] + 0.05, bounds[1] - 0.05), 12).T
+        low, high = np.clip(_EASY_REACH, bounds[0] + 0.05, bounds[1] - 0.05)
+        sides = np.linspace(low, high, 12).T
         spots = [(x, y, self._table[2, 3]) for x, y in itertools.product(sides[0, ::2], sides[1])]
         grid = transform(invert(self._table), np.array(spots)) * (1, 1, 0)
         footprint = transform(self._laid(normal, 0, np.zeros(3)), self._points)[:, :2]

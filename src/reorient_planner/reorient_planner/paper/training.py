@@ -20,7 +20,7 @@ _BATCH = 16
 _SLAB = 0.02  # Share of the standing height that counts as contact.
 _RECALL_WEIGHT = 2.0  # The paper's r
 _DIVERGENCE_WEIGHT = 0.02
-_MAX_SHEAR, _SCALES = 0.5, (0.5, 2.0)
+_MAX_SHEAR, _MAX_SCALE = 0.5, 2.0
 
 
 def standing_cloud(views: Sequence[View], normal: Array, count: int, rng: Generator) -> Array:
@@ -42,7 +42,7 @@ def augmented(clouds: Array, rng: Generator) -> tuple[Array, Array]:
     heights = points[..., 2] - points[..., 2].min(axis=1, keepdims=True)
     contact = heights <= _SLAB * heights.max(axis=1, keepdims=True)
     # Shear stays in the contact plane, and z is stretched most, so the label stays right.
-    scales = np.sort(np.exp(rng.uniform(*np.log(_SCALES), (count, 3))), axis=1)
+    scales = np.sort(_MAX_SCALE ** rng.uniform(-1, 1, (count, 3)), axis=1)
     shape = scales[:, None] * np.eye(3)
     shape[:, 0, 1] = scales[:, 1] * rng.uniform(-_MAX_SHEAR, _MAX_SHEAR, count)
     points = points @ shape.swapaxes(1, 2) + noise * rng.standard_normal((*contact.shape, 1))
