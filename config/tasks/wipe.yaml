@@ -2,7 +2,7 @@ format: 1
 skill: wipe
 tool_kind: wiper
 force: 6.0
-goal_limit: 20
+goal_limit: 40
 tool: sponge
 scene: wipe
 training_scene: wipe_varied

@@ -11,6 +11,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/ContactPatch.msg
   msg/BridgeTarget.msg
   msg/BridgeState.msg
+  msg/PlanCosts.msg
   msg/ObjectView.msg
   msg/SeenObject.msg
   msg/Survey.msg

@@ -8,6 +8,7 @@
 
   <exec_depend>calamari_core</exec_depend>
   <exec_depend>calamari_ros</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -7,7 +7,7 @@ from typing import Any
 
 from calamari_bench.baselines import PAPER_GOAL_LIMITS
 from calamari_bench.episode import run_episode
-from calamari_bench.methods import BRIDGE, Setup
+from calamari_bench.methods import Setup
 from calamari_bench.parallel import map_jobs
 from calamari_core.errors import CalamariError, Code, bad_input
 from calamari_episodes.bag import write_episode
@@ -46,6 +46,6 @@ def _demonstrate(
     else:
         result = run_episode(setup, seed, instruction, predictions=key_frames)
     if result["status"] == Code.SUCCEEDED:
-        info = EpisodeInfo.of(result["instruction"], seed, BRIDGE.workspace, setup.tool)
+        info = EpisodeInfo.of(result["instruction"], seed, setup.bridge.workspace, setup.tool)
         write_episode(_path(folder, setup, seed), Episode(info, key_frames))
     return result

@@ -4,15 +4,17 @@ import contextlib
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from calamari_bench.baselines import BlindPolicy, PaperExecutive
 from calamari_bench.local import LocalArm, LocalPredictor
-from calamari_bench.methods import BRIDGE, Setup, policy_for
+from calamari_bench.methods import Setup, policy_for
 from calamari_bench.recording import PredictionRecorder, WaypointRecorder
 from calamari_core.errors import CalamariError, Code
 from calamari_core.protocols import ContactPlanner
 from calamari_episodes.episode import KeyFrame
 from calamari_mppi.reacher import Reacher
-from calamari_mppi.settings import MppiSettings, PlannerSettings
+from calamari_mppi.settings import CostWeights, MppiSettings, PlannerSettings
 from calamari_sim.renderer import Renderer
 from calamari_sim.scene import draw_scene, name_target
 from calamari_sim.simulator import Simulator
@@ -40,8 +42,9 @@ def run_episode(
     Key frames are appended to `predictions` and to `waypoints`.
     """
     instruction, target = name_target(setup.scene, instruction, seed)
+    cell = setup.bridge
     simulator = Simulator(
-        draw_scene(setup.scene, seed, setup.tool, target), setup.tool, BRIDGE.impedance
+        draw_scene(setup.scene, seed, setup.tool, target), setup.tool, cell.impedance
     )
     policy = policy_for(setup, simulator)
     is_blind = isinstance(policy, BlindPolicy)
@@ -53,9 +56,13 @@ def run_episode(
         if stops_when_done and simulator.task_score() == 1:
             raise _StoppedError(str(Code.SUCCEEDED), "The simulator reports the task complete.")
 
-    arm = LocalArm(simulator, BRIDGE, judge)
-    mppi = MppiSettings(iou_weight=0) if setup.method == "no-iou" else MppiSettings()
-    planner: ContactPlanner = Reacher(arm, setup.tool, PlannerSettings(mppi=mppi))
+    arm = LocalArm(simulator, cell, judge)
+    mppi = MppiSettings(weights=CostWeights(iou=0)) if setup.method == "no-iou" else MppiSettings()
+    planner: ContactPlanner = Reacher(
+        arm,
+        setup.tool,
+        setup.planner(mppi),
+    )
     with contextlib.closing(Renderer(simulator)) as camera:
         if predictions is not None:
             policy = PredictionRecorder(policy, simulator, predictions)
@@ -65,7 +72,7 @@ def run_episode(
         executive = (
             PaperExecutive(predictor, planner, setup.tasks[0])
             if is_blind or setup.method == "paper"
-            else Executive(arm, predictor, planner, setup.tasks, setup.tool, BRIDGE.workspace)
+            else Executive(arm, predictor, planner, setup.tasks, setup.tool, cell.workspace)
         )
         try:
             status, message = str(Code.SUCCEEDED), executive.execute(told or instruction)
@@ -75,13 +82,14 @@ def run_episode(
             status, message = stop.args
     duration = simulator.reading.stamp
     if simulator.debris:  # It counts only at rest, and a baseline ends in the middle of a stroke.
-        LocalArm(simulator, BRIDGE).wait(_SETTLING_TIME)  # A new bridge holds the measured pose.
+        LocalArm(simulator, cell).wait(_SETTLING_TIME)  # A new bridge holds the measured pose.
     return {
         "seed": seed,
         "instruction": told or instruction,
         "status": status,
         "message": message,
         **asdict(simulator.score()),
+        "force_in_band": simulator.pressure.share_near(setup.tasks[0].force),
         "goals": executive.goals,
         "sim_time_s": duration,
     }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from calamari_core.hand import HandCommand
-from calamari_core.poses import Pose
+from calamari_core.poses import Array, Pose
 from calamari_core.protocols import (
     BRIDGE_PERIOD,
     COMMAND_PERIOD,
@@ -39,8 +39,8 @@ class LocalArm:
     def state(self) -> ArmState:
         return require_ready(self.bridge.state)
 
-    def command(self, target: Pose) -> ArmState:
-        self.bridge.command(target, self._simulator.reading.stamp)
+    def command(self, target: Pose, stiffness: Array | None = None) -> ArmState:
+        self.bridge.command(target, self._simulator.reading.stamp, stiffness)
         self.wait(COMMAND_PERIOD)
         return self.state()
 
@@ -69,6 +69,7 @@ class LocalArm:
     def wait(self, duration: float) -> None:
         for _ in range(round(duration / BRIDGE_PERIOD)):
             self._simulator.controller.set_target(self.bridge.update(self._simulator.step()))
+            self._simulator.controller.stiffness = self.bridge.stiffness
             self._on_tick()
 
 

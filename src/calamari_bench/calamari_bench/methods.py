@@ -10,10 +10,13 @@ import numpy as np
 from torch import nn
 
 from calamari_bench.baselines import BlindPolicy, random_goals, raster_goals
+from calamari_core.cell import Workspace
 from calamari_core.protocols import FramePolicy
+from calamari_core.settings import nest
 from calamari_core.task import Task
 from calamari_core.tool import Tool
 from calamari_franka.settings import BridgeSettings
+from calamari_mppi.settings import MppiSettings, PlannerSettings
 from calamari_perception.features import Features
 from calamari_perception.paper.policy import PaperPolicy
 from calamari_perception.policy import ContactPolicy
@@ -36,30 +39,38 @@ class Setup:
     method: Method
     weights: Path | None  # None: the shipped ones.
 
+    @property
+    def bridge(self) -> BridgeSettings:
+        return BridgeSettings(start_enabled=True, **nest(self.scene.cell))
+
+    def planner(self, mppi: MppiSettings) -> PlannerSettings:
+        cell = self.bridge
+        return PlannerSettings(mppi=mppi, workspace=cell.workspace, impedance=cell.impedance)
+
 
 def policy_for(setup: Setup, simulator: Simulator) -> FramePolicy:
     """A policy that is ready for a new episode."""
-    workspace, face = BRIDGE.workspace, setup.tool.face
+    workspace, face = setup.bridge.workspace, setup.tool.face
     # The blind methods are told where marks can be, so that they waste no area outside it.
     bounds = np.transpose([setup.scene.specks.x, setup.scene.specks.y])
     match setup.method:
         case "paper":
             return paper_policy(setup.weights)
         case "oracle":
-            return _demonstrator(setup.tool, simulator)
+            return _demonstrator(setup.tool, simulator, workspace)
         case "raster":
             return BlindPolicy(raster_goals(bounds, face), face, workspace)
         case "random":
             return BlindPolicy(random_goals(bounds, face, simulator.scene.seed), face, workspace)
         case "no-temporal" | "no-heatmaps":
-            return _ablated(learned_policy(setup.weights), setup.method)
+            return _ablated(learned_policy(setup.weights, workspace), setup.method)
         case _:
-            return learned_policy(setup.weights)
+            return learned_policy(setup.weights, workspace)
 
 
-@functools.cache
-def learned_policy(weights: Path | None) -> ContactPolicy:
-    return ContactPolicy(BRIDGE.workspace, weights or SHIPPED_WEIGHTS)
+@functools.lru_cache(maxsize=1)
+def learned_policy(weights: Path | None, workspace: Workspace = BRIDGE.workspace) -> ContactPolicy:
+    return ContactPolicy(workspace, weights or SHIPPED_WEIGHTS)
 
 
 @functools.lru_cache(maxsize=1)
@@ -67,12 +78,12 @@ def paper_policy(weights: Path) -> PaperPolicy:
     return PaperPolicy(BRIDGE.workspace, weights)
 
 
-def _demonstrator(tool: Tool, simulator: Simulator) -> FramePolicy:
+def _demonstrator(tool: Tool, simulator: Simulator, workspace: Workspace) -> FramePolicy:
     if simulator.debris:
-        return SweepDemonstrator(simulator.debris, tool, BRIDGE.workspace)
+        return SweepDemonstrator(simulator.debris, tool, workspace)
     if simulator.scene.buttons:
-        return PushDemonstrator(simulator.buttons, tool, BRIDGE.workspace)
-    return WipeDemonstrator(simulator.truth, tool, BRIDGE.workspace)
+        return PushDemonstrator(simulator.buttons, tool, workspace)
+    return WipeDemonstrator(simulator.truth, tool, workspace)
 
 
 def _ablated(whole: ContactPolicy, method: Method) -> ContactPolicy:

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from calamari_core.camera import Frame
 from calamari_core.contact import ContactPatch
 from calamari_core.poses import Array
-from calamari_core.protocols import ContactPlanner, FramePolicy, Prediction, Query
+from calamari_core.protocols import (
+    NO_COURSE,
+    ContactPlanner,
+    Course,
+    FramePolicy,
+    Prediction,
+    Query,
+)
 from calamari_episodes.episode import KeyFrame
 from calamari_sim.renderer import Renderer
 from calamari_sim.simulator import Simulator
@@ -39,11 +46,16 @@ class WaypointRecorder:
         self._start = self._look()  # Later, the tool already hovers over its first waypoint.
 
     def reach(
-        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+        self,
+        goal: ContactPatch,
+        force: float,
+        press: bool,
+        stay_in_contact: bool,
+        course: Course = NO_COURSE,
     ) -> list[ContactPatch]:
         key = self._look() if self._record else self._start
         self._record.append(dataclasses.replace(key, goal=goal))
-        return self._planner.reach(goal, force, press, stay_in_contact)
+        return self._planner.reach(goal, force, press, stay_in_contact, course)
 
     def _look(self) -> KeyFrame:
         simulator, now = self._simulator, self._simulator.reading

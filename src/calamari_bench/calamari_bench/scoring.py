@@ -39,6 +39,7 @@ def summarize(results: list[dict[str, Any]], area_budget: float) -> dict[str, An
         "success_rate": success.mean().item(),
         "stopped_by_itself": stopped.mean().item(),
         "peak_force_n": column("peak_force_n").max().item(),
+        "force_in_band": float(np.mean([result.get("force_in_band", 1) for result in results])),
         "mean_path_m": column("path_m").mean().item(),
         "mean_area_m2": column("area_m2").mean().item(),
         "max_area_m2": column("area_m2").max().item(),

@@ -39,7 +39,9 @@ class Choices:
         """The nodes for one seed, and its instruction."""
         instruction, target = name_target(self.scene, self.instruction, seed)
         scene = {"scene": str(self.scene_file), "seed": seed, "target": target}
-        nodes = simulated_stack(self.task_files, self.tool_file, usable_weights(weights), scene)
+        nodes = simulated_stack(
+            self.task_files, self.tool_file, usable_weights(weights), scene, self.scene.cell
+        )
         return nodes, instruction
 
 

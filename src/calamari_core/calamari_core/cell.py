@@ -1,7 +1,11 @@
 """What several nodes must agree on: where the arm may go, and how its controller is tuned."""
 
-import numpy as np
+from typing import Self
 
+import numpy as np
+from pydantic import model_validator
+
+from calamari_core.errors import bad_input
 from calamari_core.poses import Array
 from calamari_core.settings import Metres, Range, Settings, setting
 
@@ -15,6 +19,41 @@ class Workspace(Settings):
     tilt: float = setting(0.6, "rad", "Most that the hand may lean from straight down.", gt=0, le=2)
     surface_x: Range[Metres] = setting((0.27, 0.75), "m", "The surface to work on, along x.")
     surface_y: Range[Metres] = setting((-0.36, 0.36), "m", "The surface to work on, along y.")
+    surface_z: Range[Metres] = setting((-0.4, 0.72), "m", "The surface to work on, along z.")
+    surface_corners: tuple[Metres, ...] | None = setting(
+        None,
+        "m",
+        "In place of depth: x, y, z of three corners of a flat surface, in turn.",
+        min_length=9,
+        max_length=9,
+    )
+
+    @model_validator(mode="after")
+    def _corners_span_a_rectangle(self) -> Self:
+        if (corners := self.corners) is not None:
+            sides = np.diff(corners[:3], axis=0)
+            lengths = np.linalg.norm(sides, axis=1)
+            if not (
+                0.1 <= lengths.min() <= lengths.max() <= 2
+                and abs(sides[0] @ sides[1]) < 0.1 * lengths.prod()
+            ):
+                raise ValueError(
+                    "`surface_corners` must make a right angle, with sides of 0.1 to 2 m"
+                )
+        return self
+
+    @property
+    def corners(self) -> Array | None:
+        """All four (4, 3) of a surface that is given."""
+        if self.surface_corners is None:
+            return None
+        first, second, third = np.reshape(self.surface_corners, (3, 3))
+        return np.array([first, second, third, first + third - second])
+
+    @property
+    def surface_tilt(self) -> float:
+        """The steepest surface (rad) that the hand can follow, with room to lean further."""
+        return max(self.tilt - 0.25, 0)
 
     @property
     def bounds(self) -> Array:
@@ -24,20 +63,42 @@ class Workspace(Settings):
     @property
     def surface_bounds(self) -> Array:
         """The lower and upper corner of the box that the surface lies in, (2, 3)."""
-        return np.transpose([self.surface_x, self.surface_y, (self.z[0] - 0.3, self.z[1])])
+        return np.transpose([self.surface_x, self.surface_y, self.surface_z])
 
     def contains(self, position: Array) -> bool:
         return bool(inside(self.bounds, position))
 
 
 class Impedance(Settings):
-    """Gains of the Cartesian impedance controller. On hardware they must match CRISP's."""
+    """Gains of the Cartesian impedance controller, unless a task sets the stiffness.
+
+    On hardware they must match CRISP's.
+    """
 
     stiffness: float = setting(900.0, "N/m", "Translational stiffness.", ge=100, le=3000)
     damping: float = setting(75.0, "N s/m", "Translational damping.", ge=10, le=200)
     rotational_stiffness: float = setting(60.0, "N m/rad", "Rotational stiffness.", ge=5, le=100)
     tilt_damping: float = setting(10.0, "N m s/rad", "Damping about base x and y.", ge=1, le=20)
     yaw_damping: float = setting(4.0, "N m s/rad", "Damping about base z.", ge=1, le=20)
+    caps: tuple[float, float] = setting(
+        (900.0, 60.0), "N/m, N m/rad", "Most stiffness that the controller accepts from a task."
+    )
+
+    @property
+    def default_stiffness(self) -> Array:
+        """(6,) along and about the base's axes."""
+        return np.repeat([self.stiffness, self.rotational_stiffness], 3)
+
+    def require_allowed(self, stiffness: Array) -> None:
+        least, most = (
+            np.repeat((100, 5), 3),
+            np.maximum(np.repeat(self.caps, 3), self.default_stiffness),
+        )
+        if not ((least <= stiffness) & (stiffness <= most)).all():
+            raise bad_input(
+                f"The stiffness {stiffness.tolist()} is outside what the controller accepts, "
+                f"{least[::3].tolist()} to {most[::3].tolist()}. Change it, or `impedance.caps`."
+            )
 
 
 def inside(bounds: Array, points: Array) -> Array:

@@ -1,10 +1,12 @@
 """Contact patches: the language between seeing and moving."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 
-from calamari_core.poses import Array, Pose, invert, planar_pose, transform, wrap, yaw_of
+from calamari_core.bends import rolled, rolled_pose, unrolled, unrolled_pose
+from calamari_core.poses import Array, Pose, invert, transform, wrap
 
 _CORNERS = np.array([[1, 1, 0], [-1, 1, 0], [-1, -1, 0], [1, -1, 0]]) / 2
 
@@ -16,6 +18,7 @@ class ContactPatch:
     pose: Pose
     length: float
     width: float
+    curvature: float = 0.0  # 1/m of the surface, which bends away across the patch's width.
 
     @property
     def center(self) -> Array:
@@ -28,26 +31,41 @@ class ContactPatch:
     @property
     def corners(self) -> Array:
         """(4, 3), anticlockwise about the normal."""
-        return transform(self.pose, _CORNERS * (self.length, self.width, 0))
+        return self.points_at(_CORNERS * (self.length, self.width, 0))
 
     @property
     def edges(self) -> Array:
         """(8, 3): the two ends of each side."""
         return self.corners[[0, 1, 1, 2, 2, 3, 3, 0]]
 
+    def pose_at(self, x: float, y: float, z: float = 0.0, yaw: float = 0.0) -> Pose:
+        """The pose that lies so far along the surface from the patch, and so high above it."""
+        return self.pose @ rolled_pose(np.array([x, y, z, yaw]), self.curvature)
+
+    def place_of(self, pose: Pose) -> Array:
+        """The inverse of `pose_at`."""
+        return unrolled_pose(invert(self.pose) @ pose, self.curvature)
+
+    def points_at(self, places: Array) -> Array:
+        """As `pose_at`, for points (..., 3)."""
+        return transform(self.pose, rolled(places, self.curvature))
+
+    def places_of(self, points: Array) -> Array:
+        return unrolled(transform(invert(self.pose), points), self.curvature)
+
+    def at(self, pose: Pose) -> "ContactPatch":
+        return dataclasses.replace(self, pose=pose)
+
     def moved(self, new_from_old: Pose) -> "ContactPatch":
-        return ContactPatch(new_from_old @ self.pose, self.length, self.width)
+        return self.at(new_from_old @ self.pose)
 
 
-def sweep(start: ContactPatch, end: Pose, spacing: float = 0.005) -> list[ContactPatch]:
+def sweep(start: ContactPatch, end: ContactPatch, spacing: float = 0.005) -> list[ContactPatch]:
     """The patches that `start` covers as it slides straight to `end`, turning the short way."""
-    end_from_start = invert(end) @ start.pose
-    x, y = end_from_start[:2, 3]
-    yaw = wrap(yaw_of(end_from_start), np.pi)
+    x, y, _, yaw = end.place_of(start.pose)
+    yaw = wrap(yaw, np.pi)
     steps = int((np.hypot(x, y) + abs(yaw) * start.length / 2) / spacing) + 2
     return [
-        ContactPatch(
-            end @ planar_pose(x * left, y * left, 0, yaw * left), start.length, start.width
-        )
+        start.at(end.pose_at(x * left, y * left, 0, yaw * left))
         for left in np.linspace(1, 0, steps)
     ]

@@ -12,6 +12,8 @@ from calamari_core.contact import ContactPatch
 from calamari_core.masks import fill_hulls, grow
 from calamari_core.poses import Array, Pose, invert, planar_pose, transform
 
+_BELOW_BEND = 0.2  # m
+
 
 @dataclass(frozen=True, eq=False)
 class SurfaceGrid:
@@ -20,14 +22,27 @@ class SurfaceGrid:
     base_from_grid: Pose
     shape: tuple[int, int]
     cell: float  # m
+    curvature: float = 0.0  # 1/m; the surface bends away along the grid's y, and is unrolled.
 
     @classmethod
-    def around(cls, base_from_surface: Pose, points: Array, cell: float) -> "SurfaceGrid":
+    def around(
+        cls, base_from_surface: Pose, points: Array, cell: float, curvature: float = 0.0
+    ) -> "SurfaceGrid":
         """The grid that spans base-frame points (N, 3), with sides of a multiple of 16 cells."""
-        local = transform(invert(base_from_surface), points)[:, :2]
+        surface = ContactPatch(base_from_surface, 0, 0, curvature)
+        local = surface.places_of(points)[:, :2]
         counts = 16 * np.maximum(np.ceil(np.ptp(local, axis=0) / cell / 16 - 0.05), 1).astype(int)
         x, y = (local.min(axis=0) + local.max(axis=0) - (counts - 1) * cell) / 2
-        return cls(base_from_surface @ planar_pose(x, y), (int(counts[1]), int(counts[0])), cell)
+        return cls(surface.pose_at(x, y), (int(counts[1]), int(counts[0])), cell, curvature)
+
+    @cached_property
+    def origin(self) -> ContactPatch:
+        return ContactPatch(self.base_from_grid, 0, 0, self.curvature)
+
+    @cached_property
+    def middle(self) -> Pose:
+        """Its tangent plane stands for the surface, and is nowhere below it."""
+        return self.origin.pose_at(*(np.array(self.shape[::-1]) * self.cell / 2))
 
     @cached_property
     def points(self) -> Array:
@@ -36,13 +51,13 @@ class SurfaceGrid:
 
     def to_cells(self, points: Array) -> Array:
         """Fractional (column, row) of base-frame points (..., 3)."""
-        return transform(invert(self.base_from_grid), points)[..., :2] / self.cell
+        return self.origin.places_of(points)[..., :2] / self.cell
 
     def to_points(self, mask: Array) -> Array:
         """Base-frame centres (N, 3) of the cells that are set."""
         rows, columns = np.nonzero(mask)
         local = np.column_stack([columns, rows, np.zeros_like(rows)]) * self.cell
-        return transform(self.base_from_grid, local)
+        return self.origin.points_at(local)
 
     def sample(self, mask: Array, points: Array) -> Array:
         """The mask's value under each point (N, 3); False outside the grid."""
@@ -57,6 +72,8 @@ class SurfaceGrid:
 
     def shadow(self, bodies: Iterable[Array], viewpoint: Array, margin: float) -> Array:
         """The cells within `margin` (m) of being hidden by convex bodies, each (N, 3)."""
+        if self.curvature:
+            return self._shadow_on_bend(bodies, viewpoint, margin)
         grid_from_base = invert(self.base_from_grid)
         eye = transform(grid_from_base, viewpoint)
         border = int(margin / self.cell) + 1  # Shadows just outside the grid reach into it.
@@ -71,6 +88,16 @@ class SurfaceGrid:
         shadow = fill_hulls([side + 2 * border for side in self.shape], map(cast, bodies))
         return grow(shadow, margin / self.cell)[border:-border, border:-border]
 
+    def _shadow_on_bend(self, bodies: Iterable[Array], viewpoint: Array, margin: float) -> Array:
+        """The shadow on a plane beneath the bend, looked up along each cell's line of sight."""
+        floor = self.middle @ planar_pose(0, 0, -_BELOW_BEND)
+        eye, local = (transform(invert(floor), each) for each in (viewpoint, self.points))
+        cast = transform(floor, eye + (local - eye) * eye[2] / (eye[2] - local[..., 2:])).reshape(
+            -1, 3
+        )
+        plane = SurfaceGrid.around(floor, cast, 2 * self.cell)
+        return plane.sample(plane.shadow(bodies, viewpoint, 1.2 * margin), cast).reshape(self.shape)
+
     def pixels_from_cells(self, camera: Camera) -> Array:
         """The homography (3, 3) from (column, row) to the camera's (u, v)."""
         camera_from_grid = invert(camera.base_from_camera) @ self.base_from_grid
@@ -78,6 +105,10 @@ class SurfaceGrid:
 
     def rectify(self, image: Array, camera: Camera) -> Array:
         """A camera image as seen from above; zero where the camera does not see the grid."""
+        if self.curvature:
+            pixels = camera.project(self.points).astype(np.float32)
+            fine = cv2.remap(image, cv2.resize(pixels, None, fx=2, fy=2), None, cv2.INTER_LINEAR)
+            return cv2.resize(fine, self.shape[::-1], interpolation=cv2.INTER_AREA)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         # Twice as fine, then averaged: a sharp camera must not alias small marks away.
         halve = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
@@ -89,4 +120,9 @@ class SurfaceGrid:
     def to_image(self, raster: Array, camera: Camera) -> Array:
         """The inverse of `rectify`."""
         size = (camera.width, camera.height)
+        if self.curvature:  # Each cell goes to its pixel, and a closing fills the gaps between.
+            u, v = np.rint(camera.project(self.points)).astype(int).clip(-1, size).T + 1
+            image = np.zeros((size[1] + 2, size[0] + 2), raster.dtype)
+            image[v, u] = raster.T
+            return cv2.morphologyEx(image[1:-1, 1:-1], cv2.MORPH_CLOSE, np.ones((5, 5)))
         return cv2.warpPerspective(raster, self.pixels_from_cells(camera), size)

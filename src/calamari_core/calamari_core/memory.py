@@ -1,6 +1,5 @@
 """What is known of the surface: each cell as it was last seen, and what has touched it since."""
 
-import itertools
 from collections.abc import Sequence
 
 import cv2
@@ -10,11 +9,11 @@ from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import RAMP, Dustpan
-from calamari_core.grid import SurfaceGrid
-from calamari_core.masks import grow
-from calamari_core.poses import Array, Pose, invert, transform
+from calamari_core.masks import fill_hulls, grow
+from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
-from calamari_core.surface import MIN_OBJECT_HEIGHT, bare_pixels, fit_surface
+from calamari_core.surface import MIN_OBJECT_HEIGHT, bare_pixels
+from calamari_core.work_area import work_grid
 
 CELL = 0.0025  # m; a 6 mm mark spans two cells.
 LOOK_MARGIN = 0.035  # m; what is not bare this near the robot's silhouette needs another look.
@@ -24,7 +23,6 @@ _DEBRIS_HEIGHT = 0.018  # m; anything higher is an object.
 _SCATTER = 0.02  # m beside a stroke, where it may leave debris.
 _SAME_HUE = 0.1  # In a channel's share of the three
 _PAN_MARGIN = 0.008  # m
-_MAX_REACH = 0.8  # m from the surface's centre, when no workspace bounds it.
 _BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
 _DARK_LEVEL = 10  # of 255
 _UNSEEN_STRIDE = 3
@@ -39,13 +37,11 @@ class SurfaceMemory:
 
     def __init__(self, frame: Frame, workspace: Workspace | None, loose: bool = False) -> None:
         self._loose = loose
-        if workspace:
-            surface = fit_surface(frame, workspace.surface_bounds)
-            extent = _work_area(surface, workspace)
-        else:
-            surface = fit_surface(frame)
-            extent = _area_in_view(surface, frame)
-        self.grid = SurfaceGrid.around(surface, extent, CELL)
+        self.grid = work_grid(frame, workspace, CELL)
+        corners = workspace and workspace.corners
+        self._in_bounds = np.ones(self.grid.shape, bool)
+        if corners is not None:
+            self._in_bounds = fill_hulls(self.grid.shape, [self.grid.to_cells(corners)])
         self.color = np.zeros((*self.grid.shape, 3), np.uint8)
         self.background: Array = self.color.copy()  # In the latest frame.
         self.contrast = np.zeros((*self.grid.shape, 3), np.float32)  # log(colour / background)
@@ -70,10 +66,11 @@ class SurfaceMemory:
         """Take in a frame. `robot` holds the arm and tool as convex bodies (N, 3)."""
         grid, camera = self.grid, frame.camera
         min_height = _DEBRIS_HEIGHT if self._loose else MIN_OBJECT_HEIGHT
-        bare = bare_pixels(frame, grid.base_from_grid, robot, min_height).astype(np.uint8) * 255
-        in_view = grid.rectify(np.full_like(bare, 255), camera) == 255
+        bare = bare_pixels(frame, grid.middle, robot, min_height, grid.curvature)
+        bare = bare.astype(np.uint8) * 255
+        in_view = (grid.rectify(np.full_like(bare, 255), camera) == 255) & self._in_bounds
         hidden = grid.shadow(robot, camera.position, _ROBOT_MARGIN)
-        self.visible = (grid.rectify(bare, camera) == 255) & ~hidden
+        self.visible = (grid.rectify(bare, camera) == 255) & ~hidden & self._in_bounds
         if pan:
             done = grid.shadow(_all_but_the_ramp(pan), camera.position, _PAN_MARGIN)
             self.visible &= ~done
@@ -88,7 +85,9 @@ class SurfaceMemory:
         touched = grow(stroke, _SCATTER / CELL) if self._loose else ~grow(~stroke, 1)
         self.wipes += (self._touched | touched) & self.visible
         self._touched = (self._touched | touched) & ~self.visible
-        self.covered = self._touched | ~grow(~grid.mask(query.planned), 2)
+        self.covered = (
+            self._touched | ~grow(~grid.mask(query.planned), 2) | grid.mask(query.skipped)
+        )
         contrast = _contrast(color, self.background)
         if self.visible.any() and (self._loose or self.is_untouched):
             sunlit = _is_light_in_shadow(color, self.background, self.visible)
@@ -123,7 +122,7 @@ class SurfaceMemory:
         sparse = np.zeros_like(self._unseen)
         sparse[::_UNSEEN_STRIDE, ::_UNSEEN_STRIDE] = True
         unseen = self.grid.to_points(self._unseen & sparse)
-        return Prediction(goal, skill, self.grid.base_from_grid, self._viewpoint, unseen)
+        return Prediction(goal, skill, self.grid.middle, self._viewpoint, unseen)
 
 
 def _all_but_the_ramp(pan: Dustpan) -> list[Array]:
@@ -131,23 +130,6 @@ def _all_but_the_ramp(pan: Dustpan) -> list[Array]:
     inside = pan.corners
     inside[::3] += RAMP * pan.pose[:3, 1]
     return [*np.split(pan.corners, 2), inside]
-
-
-def _work_area(base_from_surface: Pose, workspace: Workspace) -> Array:
-    """The corners (4, 3) of the workspace's part of the surface."""
-    corners = np.array(list(itertools.product(workspace.surface_x, workspace.surface_y)))
-    origin, normal = base_from_surface[:3, 3], base_from_surface[:3, 2]
-    return np.column_stack([corners, origin[2] - (corners - origin[:2]) @ normal[:2] / normal[2]])
-
-
-def _area_in_view(base_from_surface: Pose, frame: Frame) -> Array:
-    """Points (N, 3) of the bare surface that the camera sees."""
-    stride, camera = 8, frame.camera
-    keep = (bare_pixels(frame, base_from_surface) & (frame.depth > 0))[::stride, ::stride]
-    points = (camera.rays(stride) * frame.depth[::stride, ::stride, None])[keep]
-    local = transform(invert(base_from_surface) @ camera.base_from_camera, points)
-    local = np.vstack([local.clip(-_MAX_REACH, _MAX_REACH), np.zeros(3)])
-    return transform(base_from_surface, local)
 
 
 def _contrast(color: Array, background: Array) -> Array:

@@ -10,6 +10,7 @@ ARM_WRENCH = "/franka_robot_state_broadcaster/external_wrench_in_base_frame"
 ARM_JOINTS = "/franka_robot_state_broadcaster/measured_joint_states"
 TARGET_POSE = "/target_pose"
 TARGET_WRENCH = "/target_wrench"
+TARGET_STIFFNESS = "/target_stiffness"
 JOINT_STATES = "/joint_states"
 HAND_JOINTS = "/franka_gripper/joint_states"
 

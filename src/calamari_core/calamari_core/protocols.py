@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -47,6 +47,7 @@ class ArmState(ArmReading):
     base_from_target: Pose
     mode: Mode
     fault: CalamariError | None
+    stiffness: Array  # (6,) along and about the base's axes
     holds_something: bool = False
 
 
@@ -65,8 +66,8 @@ class Arm(Protocol):
     def state(self) -> ArmState:
         """The latest state. Raises if the bridge would refuse to move."""
 
-    def command(self, target: Pose) -> ArmState:
-        """Stream one target, and return the state a command period later."""
+    def command(self, target: Pose, stiffness: Array | None = None) -> ArmState:
+        """Stream one target, with any stiffness (6,); return the state a command period later."""
 
     def keep(self) -> None:
         """End the stream, and keep its last target."""
@@ -101,6 +102,7 @@ class Query:
     episode: str = ""  # Queries with the same name share a memory of the surface.
     touched: Sequence[ContactPatch] = ()  # Since the episode's last query.
     planned: Sequence[ContactPatch] = ()  # On the way to the goal in progress.
+    skipped: Sequence[ContactPatch] = ()  # Where the tool cannot go; never a goal again.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +115,7 @@ class Prediction:
     target: str = ""  # What the instruction singles out, such as "red button".
     gave_up: bool = False  # The only marks left are ones that do not come off.
     pan: Dustpan | None = None  # When sweeping; the goal is then on the debris to fetch next.
-    obstacles: Array = field(default_factory=lambda: np.empty((0, 3)))  # Tops; when sweeping.
+    obstacles: Array = field(default_factory=lambda: np.empty((0, 3)))  # Tops; not for a press.
 
 
 class FramePolicy(Protocol):
@@ -126,8 +128,24 @@ class GoalPredictor(Protocol):
         """Start predicting from a fresh frame. Calling the result waits for the answer."""
 
 
+class Course(NamedTuple):
+    """What a planner may know besides its goal."""
+
+    then: ContactPatch | None = None  # The next goal. With one, the tool does not stop.
+    obstacles: Array = np.empty((0, 3))  # Their tops.
+    stiffness: Array | None = None  # (6,)
+
+
+NO_COURSE = Course()
+
+
 class ContactPlanner(Protocol):
     def reach(
-        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+        self,
+        goal: ContactPatch,
+        force: float,
+        press: bool,
+        stay_in_contact: bool,
+        course: Course = NO_COURSE,
     ) -> list[ContactPatch]:
         """Slide or press the tool onto the goal with `force` (N); return what it touched."""

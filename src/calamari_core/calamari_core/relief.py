@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from calamari_core.bends import unrolled
 from calamari_core.camera import Frame, depth_noise
+from calamari_core.contact import ContactPatch
 from calamari_core.masks import grow
 from calamari_core.poses import Array, Pose, invert, transform
 from calamari_core.surface import MOUNT, robot_pixels
@@ -21,8 +23,10 @@ _MIN_OBSTACLE_PIXELS = 6  # In a cell; fewer are stray readings.
 class Relief:
     """Rasters are at the camera's resolution, or a fraction of it for a large image."""
 
-    def __init__(self, frame: Frame, base_from_surface: Pose, robot: Sequence[Array]) -> None:
-        camera, self._base_from_surface = frame.camera, base_from_surface
+    def __init__(
+        self, frame: Frame, base_from_surface: Pose, robot: Sequence[Array], curvature: float = 0.0
+    ) -> None:
+        camera, self._surface = frame.camera, ContactPatch(base_from_surface, 0, 0, curvature)
         stride = max(1, round(camera.width / _WORKING_WIDTH))
         self._camera, self._stride = camera, stride
         self.color, depth = frame.color[::stride, ::stride], frame.depth[::stride, ::stride]
@@ -34,10 +38,11 @@ class Relief:
         self.pixel = float(typical_depth * stride / camera.matrix[0, 0])  # m
         # The base is masked by its depth, not its outline: things can stand in front of it.
         arm = [body for body in robot if np.abs(body[:, :2].mean(axis=0)).max() > MOUNT / 2]
-        silhouette = robot_pixels(camera, base_from_surface, arm, stride)
+        silhouette = robot_pixels(camera, base_from_surface, arm, stride, curvature)
         if camera.calibrated:
             from_base = np.abs(transform(base_from_surface, self.points)[..., :2]).max(axis=-1)
             silhouette |= (depth > 0) & (from_base < MOUNT)
+        self.points = unrolled(self.points, curvature)
         self.robot = grow(silhouette, _ROBOT_MARGIN / self.pixel)
         self.known = (depth > 0) & ~self.robot
 
@@ -71,4 +76,4 @@ class Relief:
         points = points[np.argsort(-points[:, 2])]
         columns = np.floor(points[:, :2] / _OBSTACLE_CELL) @ (1, 1000)
         _, highest, counts = np.unique(columns, return_index=True, return_counts=True)
-        return transform(self._base_from_surface, points[highest[counts >= _MIN_OBSTACLE_PIXELS]])
+        return self._surface.points_at(points[highest[counts >= _MIN_OBSTACLE_PIXELS]])

@@ -5,21 +5,24 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from calamari_core.bends import unrolled
 from calamari_core.camera import Camera, Frame, depth_noise
 from calamari_core.cell import inside
+from calamari_core.contact import ContactPatch
 from calamari_core.errors import CalamariError, Code
 from calamari_core.masks import fill_hulls, grow
 from calamari_core.poses import Array, Pose, invert, pose_on_plane, transform
 
-MAX_TILT = np.radians(20)  # Steeper planes are walls, not tables.
+MAX_TILT = 0.351  # rad; a steeper plane is a wall, unless the workspace lets the hand lean.
 _MIN_POINTS = 100
 _MIN_SUPPORT = 0.15  # Share of the depth points that must lie on the plane.
 MIN_OBJECT_HEIGHT = 0.007  # m
 MOUNT = 0.14  # m around the base's axis; what is there is the robot's stand.
+_GLOSSY = 0.12  # Share of the picture, in holes that border objects.
 _OBJECT_MARGIN = 0.012  # m; colour and depth disagree at an object's edge.
 
 
-def fit_surface(frame: Frame, bounds: Array | None = None) -> Pose:
+def fit_surface(frame: Frame, bounds: Array | None = None, max_tilt: float = MAX_TILT) -> Pose:
     """The table's plane as `base_from_surface`, from the depth within a base-frame box (2, 3)."""
     camera = frame.camera
     stride = max(1, camera.width // 128)
@@ -28,11 +31,11 @@ def fit_surface(frame: Frame, bounds: Array | None = None) -> Pose:
     if bounds is not None:
         points = points[inside(bounds, transform(camera.base_from_camera, points))]
     up = camera.base_from_camera[2, :3] if camera.calibrated else None
-    plane, support = _dominant_plane(points, up)
+    plane, support = _dominant_plane(points, up, max_tilt)
     if plane is None or support < _MIN_SUPPORT * len(points):
         raise CalamariError(
             Code.SURFACE_NOT_FOUND,
-            "The depth image shows no level surface to work on. Aim the camera at the table, "
+            "The depth image shows no surface to work on. Aim the camera at the table, "
             "and check its calibration and the workspace.",
         )
     # The floor can fill more of the view than the table that stands on it.
@@ -51,7 +54,9 @@ def _near(points: Array, planes: Array) -> Array:
     return np.asarray(np.abs(planes @ points.T - 1) < tolerance)
 
 
-def _dominant_plane(points: Array, up: Array | None) -> tuple[Array | None, int]:
+def _dominant_plane(
+    points: Array, up: Array | None, max_tilt: float = MAX_TILT
+) -> tuple[Array | None, int]:
     """RANSAC over planes that could be a table, then least squares; and the inlier count."""
     if len(points) < _MIN_POINTS:
         return None, 0
@@ -62,7 +67,7 @@ def _dominant_plane(points: Array, up: Array | None) -> tuple[Array | None, int]
         # An upright camera sees a table's normal point up the image, or straight at the lens.
         planes = planes[(normals[:, 1] < 0.25) & (np.abs(normals[:, 0]) < 0.6)]
     else:
-        planes = planes[normals @ up > np.cos(MAX_TILT)]
+        planes = planes[normals @ up > np.cos(max_tilt)]
     if not len(planes):
         return None, 0
     plane = planes[_near(points[:: 1 + len(points) // 2000], planes).sum(axis=1).argmax()]
@@ -74,11 +79,15 @@ def _dominant_plane(points: Array, up: Array | None) -> tuple[Array | None, int]
 
 
 def robot_pixels(
-    camera: Camera, base_from_surface: Pose, robot: Sequence[Array], stride: int
+    camera: Camera,
+    base_from_surface: Pose,
+    robot: Sequence[Array],
+    stride: int,
+    curvature: float = 0.0,
 ) -> Array:
     """The robot's silhouette at every `stride`th pixel, less what is below the surface."""
-    origin, normal = base_from_surface[:3, 3], base_from_surface[:3, 2]
-    raised = (body - np.outer(((body - origin) @ normal).clip(max=0), normal) for body in robot)
+    surface = ContactPatch(base_from_surface, 0, 0, curvature)
+    raised = (surface.points_at(surface.places_of(body).clip((-9, -9, 0))) for body in robot)
     shape = (-(-camera.height // stride), -(-camera.width // stride))
     return fill_hulls(shape, (camera.project(body) / stride for body in raised))
 
@@ -88,6 +97,7 @@ def bare_pixels(
     base_from_surface: Pose,
     robot: Sequence[Array] = (),
     min_height: float = MIN_OBJECT_HEIGHT,
+    curvature: float = 0.0,
 ) -> Array:
     """Which pixels (height, width) show the surface itself, well clear of anything on it."""
     camera = frame.camera
@@ -97,8 +107,11 @@ def bare_pixels(
     camera_height = surface_from_camera[2, 3]
     descent = -(camera.rays(stride) @ surface_from_camera[2, :3])
     known = depth > 0
-    height: Array = np.where(known, camera_height - descent * depth, 0).astype(np.float32)
-    height = cv2.medianBlur(height, 5)
+    height = camera_height - descent * depth
+    if curvature:
+        points = transform(surface_from_camera, camera.rays(stride) * depth[..., None])
+        height = unrolled(points, curvature)[..., 2]
+    height = cv2.medianBlur(np.where(known, height, 0).astype(np.float32), 5)
 
     # Measure how noisy this camera is, relative to the model, on the table itself.
     expected = depth_noise(depth) * np.abs(descent) + 1e-6
@@ -110,12 +123,14 @@ def bare_pixels(
     off = cv2.morphologyEx(off.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
     margin = _OBJECT_MARGIN * camera.matrix[0, 0] / stride / np.median(depth[close])
-    silhouette = grow(robot_pixels(camera, base_from_surface, robot, stride), margin)
+    silhouette = grow(robot_pixels(camera, base_from_surface, robot, stride, curvature), margin)
     off[silhouette] = 0
 
     # A hole in the depth is table, unless it borders an object, whose outline is not known.
     _, regions = cv2.connectedComponents((grow(off, 2) | ~known).astype(np.uint8))
     covered = np.isin(regions, np.unique(regions[off > 0]))
+    if (covered & ~known).mean() > _GLOSSY:  # On a whiteboard, all the holes join up.
+        covered &= grow(off, margin)
     bare = ~(grow(covered, margin) | silhouette)
     size = (camera.width, camera.height)
     return cv2.resize(bare.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0

@@ -4,12 +4,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from calamari_core.errors import CalamariError, Code, bad_input
+from calamari_core.poses import Array
 from calamari_core.protocols import Prediction
 from calamari_core.settings import Settings, load_yaml, setting
 from calamari_core.tool import Tool
 
 MIN_FORCE, MAX_FORCE = 3.0, 9.0  # N: above the wrench's drift, and below the bridge's limit.
+_PROFILES = {  # The paper's, for rigid and for compliant tools. Current CRISP accepts neither.
+    "paper_rigid": (3000, 3000, 3000, 300, 300, 300),
+    "paper_compliant": (2000, 2000, 1000, 100, 200, 200),
+}
 MAX_WORDS, MAX_CHARACTERS = 32, 300
 
 
@@ -21,12 +28,24 @@ class Task(Settings):
     tool_kind: str = setting(..., "", "The kind of tool that it needs.")
     force: float = setting(..., "N", "Force to hold on the surface.", ge=MIN_FORCE, le=MAX_FORCE)
     goal_limit: int = setting(..., "", "Most contact goals for one instruction.", ge=1, le=200)
+    stiffness: (
+        Literal["paper_rigid", "paper_compliant"]
+        | tuple[float, float, float, float, float, float]
+        | None
+    ) = setting(
+        None, "N/m, N m/rad", "In contact: six, in base axes; `paper_rigid`; `paper_compliant`."
+    )
     tool: str = setting("sponge", "", "Default tool: a name or a file.")
     scene: str = setting("wipe", "", "Default scene: a name or a file.")
     training_scene: str = setting("wipe_varied", "", "Default scene of `collect`.")
     instructions: tuple[str, ...] = setting(
         ("wipe the dots up",), "", "The first is the default; `collect` uses all.", min_length=1
     )
+
+    @property
+    def stiffness_vector(self) -> Array | None:
+        given = _PROFILES[self.stiffness] if isinstance(self.stiffness, str) else self.stiffness
+        return None if given is None else np.array(given, float)
 
     def require_tool(self, tool: Tool) -> None:
         if tool.spec.kind != self.tool_kind:

@@ -30,6 +30,7 @@ from calamari_core.settings import (
 
 MIN_SIZE, MAX_SIZE = 0.002, 0.6
 FACE_DEPTH = 0.0015  # A head's lowest 1.5 mm are its contact face.
+_PAD_GIVE = 0.0008  # m of gap that a pad still closes.
 FINGERTIP_REACH = 0.012  # The fingertips end this far beyond the TCP.
 
 
@@ -98,6 +99,12 @@ class Tool:
     def face_at(self, base_from_tcp: Pose) -> ContactPatch:
         """The contact face in the base frame."""
         return ContactPatch(base_from_tcp @ self.tcp_from_face, self.face.length, self.face.width)
+
+    def touch_at(self, base_from_tcp: Pose, curvature: float) -> ContactPatch:
+        """As `face_at`, but on a bent surface only a strip along its middle touches."""
+        strip = np.sqrt(8 * _PAD_GIVE / curvature) if curvature else np.inf
+        pose = base_from_tcp @ self.tcp_from_face
+        return ContactPatch(pose, self.face.length, min(self.face.width, strip), curvature)
 
     @cached_property
     def _edges(self) -> Array:

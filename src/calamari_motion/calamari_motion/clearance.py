@@ -62,7 +62,9 @@ _PART_OF_BODY = {
 
 
 class Clearance:
-    def __init__(self, base_from_table: Pose, obstacles: Array, load: Array | None) -> None:
+    def __init__(
+        self, base_from_table: Pose, obstacles: Array, load: Array | None, with_table: bool = True
+    ) -> None:
         """`obstacles` and `load` are points (N, 3) in the table's frame."""
         spec = arm_spec(MAX_OPENING)
         drop_visuals(spec)
@@ -71,7 +73,8 @@ class Clearance:
                 spec.delete(geom)
         where = {"pos": base_from_table[:3, 3], "quat": np.roll(quaternion_of(base_from_table), 1)}
         table = spec.worldbody.add_body(name="table", **where)
-        table.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
+        if with_table:  # It is endless, so a leaning one would cut through the robot.
+            table.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1))
         fixed = spec.worldbody.add_body(name="obstacles", **where)
         for low, high in _columns(obstacles):
             fixed.add_geom(

@@ -19,6 +19,9 @@ TOOL_POSTURE = np.array([0, 0, 1, 0, 1, 0, 0])
 HAND_POSTURE = np.array([0, 0, 1, 0, 0, 0, 0])
 _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
+TOOL_LEAD = (15.0, 3.0)  # N and N m with which the bridge's target can pull a tool
+_MIX = 0.2  # How much a joint's wanted speed counts against its measured one, for its friction.
+_NUDGE = 0.01  # m or rad
 _SIGNS = np.array([(1, *signs) for signs in itertools.product((1, -1), repeat=6)])
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
 
@@ -106,7 +109,31 @@ class Kinematics:
         """How far (rad) the nearest joint limit is."""
         return float(np.abs(joints - self._limits).min())
 
-    def wrist_room(self, joints: Array) -> tuple[float, float]:
-        """How far (rad) a downward tool can still turn about the base's z, each way."""
-        lower, upper = self._limits[:, -1] + (_WRIST_RESERVE, -_WRIST_RESERVE)
-        return float(joints[-1] - upper), float(joints[-1] - lower)
+    def joint_room(self, joints: Array, reserve_wrist: bool) -> Array:
+        """(2, 7): how far each joint can still turn down, and up."""
+        room = self._limits - joints
+        room[:, -1] += reserve_wrist * np.array([_WRIST_RESERVE, -_WRIST_RESERVE])
+        return np.asarray(room)
+
+    def trend(self, joints: Array, twists: Array) -> tuple[Array, Array]:
+        """For twists (N, 6) of the TCP: how the joints turn (N, 7); the leverage and its slopes."""
+        self.forward(joints)
+        turns = twists @ self._steering().T
+        now, *later = (self.leverage(q, *TOOL_LEAD) for q in (joints, *(joints + _NUDGE * turns)))
+        return turns, np.array([now, *(np.array(later) - now) / _NUDGE])
+
+    def drag(self, joints: Array, twist: Array, turning: float, measured: Array) -> Array:
+        """The wrench (6,) at the TCP that overcomes joint friction, for a twist (6,).
+
+        Friction is nearly full at the joint speed `turning`, and `measured` are the speeds so far.
+        """
+        self.forward(joints)
+        speeds = _MIX * self._steering() @ twist + (1 - _MIX) * measured
+        torques = self._model.dof_frictionloss * np.tanh(speeds / turning)
+        return np.asarray(torques @ np.linalg.pinv(self._jacobian()))
+
+    def _steering(self) -> Array:
+        """(7, 6): joint speeds for a twist, while the posture spring holds the elbow."""
+        jacobian, yielding = self._jacobian(), 1 / (1 + 30 * self._posture)
+        weighted = yielding[:, None] * jacobian.T
+        return np.asarray(weighted @ np.linalg.inv(jacobian @ weighted + 1e-5 * np.eye(6)))

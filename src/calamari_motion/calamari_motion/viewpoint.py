@@ -34,7 +34,7 @@ def pose_to_look_from(
         return int(grid.sample(shadow, view.unseen).sum())
 
     best, fewest = None, hidden(state.joints)
-    for shift in _SHIFTS:
+    for shift in _SHIFTS @ view.base_from_surface[:3, :3].T:
         if fewest == 0:
             break
         pose = planar_pose(*shift) @ start

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from calamari_core.bends import MAX_CURVATURE
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
-from calamari_core.poses import Pose, invert, is_rigid, transform
-from calamari_core.protocols import Arm, ArmState, halting_on_failure
-from calamari_core.surface import MAX_TILT
+from calamari_core.poses import Pose, is_rigid
+from calamari_core.protocols import NO_COURSE, Arm, ArmState, Course, halting_on_failure
 from calamari_core.task import MAX_FORCE, MIN_FORCE
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
@@ -27,8 +27,8 @@ _SAME_TARGET = 0.002  # m
 
 class Step(NamedTuple):
     goal: ContactPatch
+    place: np.ndarray  # (4,) of the tool, about the goal
     plan: Plan
-    distance: float  # m
     force: float  # N
 
 
@@ -43,76 +43,80 @@ class Reacher:
         on_step: Callable[[Step], None] = lambda step: None,
     ) -> None:
         self._arm, self._tool, self._settings, self._on_step = arm, tool, settings, on_step
-        self._mppi = Mppi(settings.mppi, tool)
+        self.mppi = Mppi(settings.mppi, settings.slide, tool)
         self._kinematics = Kinematics(tool)
         self._reach = Reach(tool, self._kinematics, settings.workspace)
-        self._left_on: Pose | None = None  # The surface that the last goal left the tool on.
+        self._left_on: tuple[ContactPatch, Slide] | None = None  # As the last goal left the tool.
         self._kept_target: Pose = np.eye(4)
 
     def reach(
-        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+        self,
+        goal: ContactPatch,
+        force: float,
+        press: bool,
+        stay_in_contact: bool,
+        course: Course = NO_COURSE,
     ) -> list[ContactPatch]:
-        _check(goal, force)
+        self._check(goal, force, course)
         arm, tool = self._arm, self._tool
         state = arm.state()
         face = self._reach.face_pose(goal, state)
+        if not stay_in_contact:
+            course = course._replace(then=None)
         with halting_on_failure(arm):
-            if press or not self._is_pressing_on(goal, state):
-                self._left_on = None
-                state = land(arm, tool, goal, face, press)
-            touched = self._slide(goal, face, force, press, state)
+            slide = None if press else self._slide_in_progress(goal, state)
+            self._left_on = None
+            if slide is None:
+                state = land(arm, tool, goal, face, press, course)
+                slide = Slide(state, tool, self.mppi, self._kinematics, self._settings.slide, self._settings.impedance.damping)
+            slide.aim(goal, face, force, press, course, state)
+            touched = self._follow(slide, goal, course, state)
             arm.keep()
-            self._left_on, self._kept_target = goal.pose, arm.state().base_from_target
+            self._left_on, self._kept_target = (goal, slide), arm.state().base_from_target
             if not stay_in_contact:
                 arm.follow_path([at_travel_height(arm.state().base_from_target, goal.pose, tool)])
         return touched
 
-    def _is_pressing_on(self, goal: ContactPatch, state: ArmState) -> bool:
+    def _slide_in_progress(self, goal: ContactPatch, state: ArmState) -> Slide | None:
         if self._left_on is None:
-            return False
+            return None
+        last, slide = self._left_on
         # A dip in the force is no reason to lift off in the middle of a stroke.
         kept = np.abs(state.base_from_target - self._kept_target).max() < _SAME_TARGET
-        if pressing_force(state, goal) < MIN_FORCE / 2 and not kept:
-            return False
-        surface_from_base = invert(self._left_on)
-        goal_heights = transform(surface_from_base, goal.corners)[:, 2]
-        height = transform(surface_from_base, self._tool.face_at(state.base_from_tcp).center)[2]
-        return bool(np.abs(goal_heights).max() < _SAME_SURFACE and height < 2 * HOVER_HEIGHT)
+        if pressing_force(state, last) < MIN_FORCE / 2 and not kept:
+            return None
+        on_the_surface = np.abs(last.places_of(goal.corners)[:, 2]).max() < _SAME_SURFACE
+        height = last.places_of(self._tool.face_at(state.base_from_tcp).center)[2]
+        return slide if on_the_surface and height < 2 * HOVER_HEIGHT else None
 
-    def _slide(
-        self, goal: ContactPatch, face_pose: Pose, force: float, press: bool, state: ArmState
+    def _follow(
+        self, slide: Slide, goal: ContactPatch, course: Course, state: ArmState
     ) -> list[ContactPatch]:
-        tool, settings = self._tool, self._settings
-        slide = Slide(
-            goal,
-            face_pose,
-            force,
-            press,
-            state,
-            tool,
-            self._mppi,
-            self._kinematics,
-            settings.slide,
-            settings.impedance,
-        )
-        touched = [tool.face_at(state.base_from_tcp)]
+        touched = [self._tool.touch_at(state.base_from_tcp, goal.curvature)]
         while (target := slide.next_target(state)) is not None:
-            state = self._arm.command(target)
-            face = tool.face_at(state.base_from_tcp)
+            state = self._arm.command(target, course.stiffness)
+            face = self._tool.touch_at(state.base_from_tcp, goal.curvature)
             if np.abs(face.corners - touched[-1].corners).max() > _TRAIL_SPACING:
                 touched.append(face)
             if slide.plan:
-                self._on_step(Step(goal, slide.plan, slide.distance, pressing_force(state, goal)))
-        return [*touched, tool.face_at(state.base_from_tcp)]
+                self._on_step(Step(goal, slide.place, slide.plan, pressing_force(state, face)))
+        return [*touched, self._tool.touch_at(state.base_from_tcp, goal.curvature)]
 
-
-def _check(goal: ContactPatch, force: float) -> None:
-    if not (is_rigid(goal.pose) and all(0 < side <= 1 for side in (goal.length, goal.width))):
-        raise bad_input("Give the goal a finite pose, and a length and width between 0 and 1 m.")
-    if goal.normal[2] < np.cos(MAX_TILT):
-        raise bad_input(
-            f"The goal's z axis is over {np.degrees(MAX_TILT):.0f} degrees from upright. "
-            "Point it out of a level surface."
-        )
-    if not MIN_FORCE <= force <= MAX_FORCE:
-        raise bad_input(f"The force is {force:g} N. Give {MIN_FORCE:g} to {MAX_FORCE:g} N.")
+    def _check(self, goal: ContactPatch, force: float, course: Course) -> None:
+        steepest = self._settings.workspace.surface_tilt
+        for patch in filter(None, (goal, course.then)):
+            if not (is_rigid(patch.pose) and all(0 < s <= 1 for s in (patch.length, patch.width))):
+                raise bad_input("Give a goal a finite pose, and a length and width of 0 to 1 m.")
+            if not 0 <= patch.curvature <= MAX_CURVATURE:
+                raise bad_input(f"Give a goal a curvature of 0 to {MAX_CURVATURE:g} 1/m.")
+        if goal.normal[2] < np.cos(steepest):
+            raise bad_input(
+                f"The goal's z axis is over {np.degrees(steepest):.0f} degrees from upright. "
+                "Point it out of the surface, or raise `workspace.tilt`."
+            )
+        if not MIN_FORCE <= force <= MAX_FORCE:
+            raise bad_input(f"The force is {force:g} N. Give {MIN_FORCE:g} to {MAX_FORCE:g} N.")
+        if not np.isfinite(course.obstacles).all():
+            raise bad_input("An obstacle is not finite. Leave such points out.")
+        if course.stiffness is not None:
+            self._settings.impedance.require_allowed(course.stiffness)

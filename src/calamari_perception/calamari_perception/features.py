@@ -8,7 +8,6 @@ from torch import Tensor
 
 from calamari_core.contact import ContactPatch
 from calamari_core.grid import SurfaceGrid
-from calamari_core.poses import invert, planar_pose, yaw_of
 
 STRIDE = 4  # Grid cells along the side of one goal cell, which makes it 1 cm.
 HISTORY = 4  # Frames that the temporal transformer sees.
@@ -29,7 +28,7 @@ def patch_vector(patch: ContactPatch | None, grid: SurfaceGrid) -> Tensor:
     """Column and row (in grid cells), cosine and sine of twice the yaw, length and width (m)."""
     if patch is None:
         return torch.zeros(6)
-    angle = 2 * yaw_of(invert(grid.base_from_grid) @ patch.pose)
+    angle = 2 * grid.origin.place_of(patch.pose)[3]
     shape = (np.cos(angle), np.sin(angle), patch.length, patch.width)
     return torch.tensor([*grid.to_cells(patch.center), *shape], dtype=torch.float32)
 
@@ -37,5 +36,7 @@ def patch_vector(patch: ContactPatch | None, grid: SurfaceGrid) -> Tensor:
 def vector_patch(vector: Tensor, grid: SurfaceGrid, height: float) -> ContactPatch:
     """The inverse of `patch_vector`, `height` (m) above the bare surface that the grid lies on."""
     column, row, cos, sin, length, width = vector.tolist()
-    pose = planar_pose(column * grid.cell, row * grid.cell, height, np.arctan2(sin, cos) / 2)
-    return ContactPatch(grid.base_from_grid @ pose, length, width)
+    # Across a bend, a flat tool would touch only with its middle.
+    yaw = 0 if grid.curvature else np.arctan2(sin, cos) / 2
+    pose = grid.origin.pose_at(column * grid.cell, row * grid.cell, height, yaw)
+    return ContactPatch(pose, length, width, grid.curvature)

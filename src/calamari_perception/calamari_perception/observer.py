@@ -65,9 +65,13 @@ class Observer:
 
     def observe(self, frame: Frame, robot: Sequence[Array], query: Query) -> Features:
         memory = self.memory
-        if self.intent.skill == "sweep":
-            relief = Relief(frame, memory.grid.base_from_grid, robot)
-            self.pans.update(relief)
+        skill, grid = self.intent.skill, memory.grid
+        # A wipe moves nothing, so the looks before its landings are enough.
+        if skill == "sweep" or (skill == "wipe" and not query.planned):
+            frame_of_relief = grid.middle if grid.curvature else grid.base_from_grid
+            relief = Relief(frame, frame_of_relief, robot, grid.curvature)
+            if skill == "sweep":
+                self.pans.update(relief)
             hidden = self._tops[relief.hides(self._tops)]
             self._tops = np.vstack([hidden, relief.obstacles()])
         if query.touched:

@@ -114,6 +114,6 @@ def _is_in_the_way(observer: Observer, goal: ContactPatch) -> bool:
     keep_off = ~grow(memory.seen, _OBJECT_CORE)
     if observer.marks:
         keep_off |= observer.marks.others
-    stroke = sweep(memory.last_contact, goal.pose)
+    stroke = sweep(memory.last_contact, goal)
     between = memory.grid.mask(stroke) & ~grow(memory.grid.mask([stroke[0], stroke[-1]]), 8)
     return bool((between & keep_off).any())

@@ -89,12 +89,20 @@ def from_joint_state(message: JointState) -> Array | None:
 
 
 def to_patch(patch: ContactPatch) -> msg.ContactPatch:
-    size = {"length": float(patch.length), "width": float(patch.width)}
+    size = {name: float(getattr(patch, name)) for name in ("length", "width", "curvature")}
     return msg.ContactPatch(pose=to_pose(patch.pose), **size)
 
 
 def from_patch(message: msg.ContactPatch) -> ContactPatch:
-    return ContactPatch(from_pose(message.pose), message.length, message.width)
+    return ContactPatch(from_pose(message.pose), message.length, message.width, message.curvature)
+
+
+def to_stiffness(stiffness: Array | None) -> Array:
+    return np.zeros(6) if stiffness is None else stiffness
+
+
+def from_stiffness(values: Array) -> Array | None:
+    return np.array(values) if np.any(values) else None
 
 
 def to_state(state: ArmState) -> msg.BridgeState:
@@ -104,6 +112,7 @@ def to_state(state: ArmState) -> msg.BridgeState:
         target=to_pose(state.base_from_target),
         wrench=to_wrench(state.wrench),
         joints=state.joints,
+        stiffness=state.stiffness,
         opening=np.nan if state.opening is None else state.opening,
         holds_something=state.holds_something,
         mode=str(state.mode),
@@ -122,6 +131,7 @@ def from_state(message: msg.BridgeState) -> ArmState:
         from_pose(message.target),
         Mode(message.mode),
         CalamariError(Code(code), message.fault_message) if code else None,
+        np.array(message.stiffness),
         message.holds_something,
         opening=None if np.isnan(message.opening) else message.opening,
     )

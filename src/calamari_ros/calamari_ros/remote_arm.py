@@ -8,13 +8,13 @@ from std_srvs.srv import Trigger
 
 from calamari_core.errors import CalamariError, Code
 from calamari_core.hand import HandCommand
-from calamari_core.poses import Pose
+from calamari_core.poses import Array, Pose
 from calamari_core.protocols import ArmState, Mode, require_ready
 from calamari_interfaces.action import FollowPath, Grip
 from calamari_interfaces.msg import BridgeState, BridgeTarget
 from calamari_ros import names, qos
 from calamari_ros.clients import GoalCaller, ServiceCaller, raise_on_failure
-from calamari_ros.convert import from_state, from_xyz, stamp_of, to_pose
+from calamari_ros.convert import from_state, from_xyz, stamp_of, to_pose, to_stiffness
 from calamari_ros.node import SILENCE_TIMEOUT, START_TIMEOUT, StackNode, silent
 
 
@@ -58,8 +58,11 @@ class RemoteArm:
         )
         return require_ready(from_state(self.latest))
 
-    def command(self, target: Pose) -> ArmState:
-        self._targets.publish(BridgeTarget(header=self.latest.header, pose=to_pose(target)))
+    def command(self, target: Pose, stiffness: Array | None = None) -> ArmState:
+        gains = to_stiffness(stiffness)
+        self._targets.publish(
+            BridgeTarget(header=self.latest.header, pose=to_pose(target), stiffness=gains)
+        )
         return self.state()
 
     def keep(self) -> None:

@@ -29,15 +29,17 @@ class NodeSpec:
 
 
 def simulated_stack(
-    tasks: Sequence[Path], tool: Path, weights: Path, scene: dict[str, Any]
+    tasks: Sequence[Path], tool: Path, weights: Path, scene: dict[str, Any], cell: dict[str, Any]
 ) -> list[NodeSpec]:
-    """`scene` holds the simulator's own parameters, which no other node gets."""
-    held = {"tool": str(tool)}
+    """`scene` holds the simulator's own parameters, and `cell` the bridge's, by dotted name."""
+    workspace = {key: value for key, value in cell.items() if key.startswith("workspace.")}
+    held = {"tool": str(tool), **workspace}
+    gains = {key: value for key, value in cell.items() if key.startswith("impedance.")}
     return [
         NodeSpec("calamari_perception", "perception", held | {"weights": str(weights)}, True),
-        NodeSpec("calamari_mppi", "planner", held),
-        NodeSpec("calamari_sim", "simulator", held | scene),
-        NodeSpec("calamari_franka", "bridge", _SIMULATED),
+        NodeSpec("calamari_mppi", "planner", held | gains),
+        NodeSpec("calamari_sim", "simulator", {"tool": str(tool)} | scene),
+        NodeSpec("calamari_franka", "bridge", _SIMULATED | cell),
         NodeSpec("calamari_tasks", "executive", {**held, "tasks": list(map(str, tasks))}),
     ]
 

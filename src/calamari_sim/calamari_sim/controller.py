@@ -19,7 +19,7 @@ class ImpedanceController:
         """`posture` (7,) weighs each joint's null-space spring."""
         self._model, self._data, self._posture = model, data, posture
         self._site = data.site("tcp")
-        self._stiffness = np.repeat([gains.stiffness, gains.rotational_stiffness], 3)
+        self.stiffness = gains.default_stiffness
         self._damping = np.array(
             [gains.damping] * 3 + [gains.tilt_damping] * 2 + [gains.yaw_damping]
         )
@@ -50,8 +50,6 @@ class ImpedanceController:
         error[:3] = self._position - site.xpos
         mujoco.mju_mat2Quat(self._quaternion, (self._rotation @ site.xmat.reshape(3, 3).T).ravel())
         mujoco.mju_quat2Vel(error[3:], self._quaternion, 1)
-        wrench = (
-            self._stiffness * error - self._damping * (self._jacobian @ data.qvel) + self.wrench
-        )
+        wrench = self.stiffness * error - self._damping * (self._jacobian @ data.qvel) + self.wrench
         torque = wrench @ self._jacobian[:, :7] + self._posture_torque
         data.qfrc_applied[:7] = np.minimum(np.maximum(torque, -_TORQUE_LIMITS), _TORQUE_LIMITS)

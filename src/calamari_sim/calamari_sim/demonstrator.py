@@ -10,7 +10,7 @@ from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import RAMP
 from calamari_core.memory import SurfaceMemory
-from calamari_core.poses import Array, invert, planar_pose, transform, yaw_of
+from calamari_core.poses import Array, planar_pose
 from calamari_core.protocols import Prediction, Query
 from calamari_core.relief import Relief
 from calamari_core.surface import fit_surface
@@ -32,6 +32,7 @@ class WipeDemonstrator:
     def __init__(self, truth: WipeTruth, tool: Tool, workspace: Workspace) -> None:
         self._truth, self._face, self._workspace = truth, tool.face, workspace
         self._memory: SurfaceMemory | None = None
+        self._tops: Array | None = None
         self._believed = np.zeros(len(truth.specks), bool)
 
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
@@ -43,11 +44,13 @@ class WipeDemonstrator:
         wanted = specks[self._believed & ~grid.sample(memory.covered, specks)]
         if not len(wanted):
             return memory.prediction(None, "wipe")
-        grid_from_base = invert(grid.base_from_grid)
-        last = memory.last_contact and memory.last_contact.moved(grid_from_base)
-        x, y, yaw = _best_patch(transform(grid_from_base, wanted)[:, :2], last)
-        pose = grid.base_from_grid @ planar_pose(x, y, 0, yaw)
-        return memory.prediction(ContactPatch(pose, self._face.length, self._face.width), "wipe")
+        last = grid.origin.place_of(memory.last_contact.pose) if memory.last_contact else None
+        x, y, yaw = _best_patch(grid.origin.places_of(wanted)[:, :2], last)
+        pose = grid.origin.pose_at(x, y, 0, 0 if grid.curvature else yaw)
+        goal = ContactPatch(pose, self._face.length, self._face.width, grid.curvature)
+        if self._tops is None:
+            self._tops = Relief(frame, grid.middle, robot, grid.curvature).obstacles()
+        return dataclasses.replace(memory.prediction(goal, "wipe"), obstacles=self._tops)
 
 
 class SweepDemonstrator:
@@ -88,17 +91,17 @@ def _closeness(offsets: Array, radius: float) -> Array:
     return np.asarray(np.exp(-(offsets**2).sum(axis=-1) / (2 * radius**2)))
 
 
-def _best_patch(specks: Array, last: ContactPatch | None) -> tuple[float, float, float]:
+def _best_patch(specks: Array, last: Array | None) -> tuple[float, float, float]:
     closeness = _closeness(specks[:, None] - specks, _CLUSTER_RADIUS)
     worth = closeness.sum(axis=1)
-    if last:
-        worth *= np.exp(-np.linalg.norm(specks - last.center[:2], axis=1) / _TRAVEL_SCALE)
+    if last is not None:
+        worth *= np.exp(-np.linalg.norm(specks - last[:2], axis=1) / _TRAVEL_SCALE)
     center = np.average(specks, axis=0, weights=closeness[worth.argmax()])
 
     # Directions are complex numbers of twice the angle, since a half turn changes nothing.
     offsets = specks - center
     doubled = (offsets @ (1, 1j)) ** 2
     direction = np.average(doubled, weights=_closeness(offsets, _SHAPE_RADIUS))
-    if last:
-        direction += _TURN_RELUCTANCE * np.exp(2j * yaw_of(last.pose))
+    if last is not None:
+        direction += _TURN_RELUCTANCE * np.exp(2j * last[3])
     return center[0], center[1], float(np.angle(direction + 1e-5) / 2)

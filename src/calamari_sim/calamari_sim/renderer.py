@@ -11,6 +11,7 @@ import numpy as np
 from calamari_core.camera import Frame, millimetres
 from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import Array
+from calamari_sim.gloss import Gloss
 from calamari_sim.sensor_noise import noisy_color, noisy_depth
 from calamari_sim.simulated_arm import SimulatedArm
 
@@ -30,6 +31,11 @@ class Renderer:
         self._specks = np.array(
             [model.geom(f"speck{index}").id for index in range(len(simulator.specks_left))], int
         )
+        self._calibrated = simulator.scene.calibrated_cameras
+        table, gloss_rng = simulator.scene.table, np.random.default_rng([simulator.scene.seed, 7])
+        self._gloss = [
+            Gloss(table.surface, c, gloss_rng) for c in self._cameras if table.is_whiteboard
+        ]
         self._rng = np.random.default_rng([simulator.scene.seed, 2])
         try:
             from mujoco.egl import GLContext  # Importing it already loads EGL.
@@ -54,7 +60,7 @@ class Renderer:
 
     def film(self, qpos: Array, remaining: Array, index: int) -> Iterator[Frame]:
         """Endless frames of a still scene, which differ in their noise."""
-        model, data, camera = self._model, self._data, self._cameras[index]
+        model, data, camera = self._model, self._data, self._calibrated[index]
         data.qpos, self._view.fixedcamid = qpos, index
         model.geom_group[self._specks] = np.where(remaining, 0, _HIDDEN_GROUP)
         mujoco.mj_kinematics(model, data)
@@ -72,9 +78,17 @@ class Renderer:
         mujoco.mjr_readPixels(color, buffer, viewport, self._context)
         near, far = (model.stat.extent * z for z in (model.vis.map.znear, model.vis.map.zfar))
         depth = np.float32(near) / (1 - buffer[::-1] * np.float32(1 - near / far))
+        color, lost = color[::-1], None
+        if self._gloss:
+            color, lost = (
+                self._gloss[index].brightened(color, depth),
+                self._gloss[index].lost(depth),
+            )
         while True:
             sensed = millimetres(noisy_depth(depth, camera.matrix[0, 0], self._rng))
-            yield Frame(noisy_color(color[::-1], self._rng), sensed * np.float32(0.001), camera)
+            if lost is not None:
+                sensed[lost] = 0
+            yield Frame(noisy_color(color, self._rng), sensed * np.float32(0.001), camera)
 
     def close(self) -> None:
         self._gl.make_current()

@@ -1,9 +1,9 @@
 """Scene files: the ranges from which a seed draws one scene."""
 
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from calamari_core.settings import (
     Color,
@@ -27,11 +27,24 @@ class TableRanges(Settings):
     )
     color: Color | None = setting(None, "", "RGB from 0 to 1; by default, any.")
     texture: Texture | None = setting(None, "", "plain, wood, mottled or cloth; by default, any.")
+    tilt: Range[Annotated[float, Field(ge=0, le=0.8)]] = setting(
+        (0, 0), "rad", "How far it leans, any way."
+    )
+    radius: Range[Annotated[float, Field(ge=0.25, le=2)]] | None = setting(
+        None, "m", "Makes it the top of a lying drum."
+    )
+    whiteboard: bool = setting(False, "", "Makes it upright and glossy, with a frame and a tray.")
+
+    @property
+    def is_level(self) -> bool:
+        return not (self.tilt[1] or self.radius or self.whiteboard)
 
 
 class CameraRanges(Settings):
     count: int = setting(1, "", "Spaced evenly around the table; tools use the first.", ge=1, le=4)
-    position: Position = setting((1.35, 0.0, 0.83), "m", "Base x and y; height over the table.")
+    position: Position = setting(
+        (1.35, 0.0, 0.83), "m", "Base x and y, and height; as if the table were level."
+    )
     spread: float = setting(0.2, "m", "How far it strays each way, on each axis.", ge=0, le=0.5)
     orbit: float = setting(0.0, "rad", "How far it circles the table, each way.", ge=0, le=3.2)
     field_of_view: float = setting(0.742, "rad", "Vertical; a D435's.", ge=0.3, le=1.6)
@@ -56,6 +69,7 @@ class SpeckRanges(Settings):
         ("square",), "", f"One is drawn from: {', '.join(get_args(Pattern))}.", min_length=1
     )
     passes: Range[Annotated[int, Field(ge=1)]] = setting((1, 1), "", "Passes that a speck needs.")
+    patches: Range[Annotated[int, Field(ge=1, le=4)]] = setting((1, 1), "", "Squares, well apart.")
     two_colors: bool = setting(False, "", "Two squares, in the named colour and in another.")
     gap: Range[Annotated[float, Field(ge=0, le=0.3)]] = setting(
         (0.075, 0.12), "m", "Between those two squares."
@@ -124,6 +138,24 @@ class PieceRanges(Settings):
     clear: bool = setting(False, "", "Whether depth sees through the objects, as through glass.")
 
 
+class ObstacleRanges(Settings):
+    count: Range[Annotated[int, Field(ge=0, le=12)]] = setting((0, 0), "", "Loose mugs and boxes.")
+    height: Range[Annotated[float, Field(ge=0.05, le=0.3)]] = setting((0.06, 0.14), "m", "Of each.")
+    gap: Range[Annotated[float, Field(ge=0, le=0.5)]] = setting(
+        (0.03, 0.1), "m", "From each to the nearest speck."
+    )
+
+
+class Faults(Settings):
+    grasp_tilt: float = setting(0.0, "rad", "Of the tool in the hand, any way.", ge=0, le=0.2)
+    wrench_bias: float = setting(
+        0.0, "N", "Along z, up or down, in place of the usual.", ge=0, le=4
+    )
+    height_error: float = setting(
+        0.0, "m", "Of the camera's calibration, up or down.", ge=0, le=0.05
+    )
+
+
 class SceneFile(Settings):
     format: Literal[1] = setting(1, "", "Version of this file format.")
     table: TableRanges = TableRanges()
@@ -133,6 +165,8 @@ class SceneFile(Settings):
     debris: DebrisRanges = DebrisRanges()
     pan: PanRanges = PanRanges()
     pieces: PieceRanges = PieceRanges()
+    obstacles: ObstacleRanges = ObstacleRanges()
+    faults: Faults = Faults()
     colors: tuple[ColorName, ...] = setting(
         tuple(PALETTE), "", "Of buttons, loose objects and two-colour specks.", min_length=2
     )
@@ -140,6 +174,25 @@ class SceneFile(Settings):
     objects: Range[Annotated[int, Field(ge=0, le=20)]] = setting(
         (0, 0), "", "How many low objects stand on the table, away from the specks."
     )
+
+    @model_validator(mode="after")
+    def _nothing_would_slide_off(self) -> Self:
+        loose = (self.buttons.count, self.debris.count, self.obstacles.count, self.objects)
+        if not self.table.is_level and (self.pieces.count or any(most for _, most in loose)):
+            raise ValueError("a table that is not level can hold only specks")
+        return self
+
+    @property
+    def cell(self) -> dict[str, Any]:
+        """The bridge's parameters, as someone would set them up for this kind of table."""
+        cell: dict[str, Any] = {"impedance.caps": [3000.0, 300.0]}  # A simulated arm takes any.
+        if not self.table.is_level:
+            cell |= {"workspace.tilt": 1.15, "limits.torque": 5.0}
+            cell |= {"workspace.surface_x": [0.2, 0.8], "workspace.surface_z": [-0.2, 0.8]}
+        if self.table.whiteboard:
+            cell |= {"workspace.tilt": 1.95, "workspace.surface_x": [0.55, 0.8]}
+            cell |= {"workspace.surface_z": [0.1, 0.75]}
+        return cell
 
 
 def load_scene_file(path: Path) -> SceneFile:

@@ -42,10 +42,12 @@ class SimulatedArm:
         mujoco.mj_forward(model, data)
         self.controller = ImpedanceController(model, data, impedance, posture)
         self.peak_force = 0.0
+        self.felt: Array = np.zeros(3)  # The true force on the arm, over the last period.
         self._base = model.body("base").id
         self._arm_bodies = slice(self._base, self._base + (model.body_rootid == self._base).sum())
         self._rng = np.random.default_rng([scene.seed, 1])
         self._bias = self._rng.uniform(-1, 1, 6) * _WRENCH_BIAS
+        self._bias[2] = scene.wrench_bias or self._bias[2]
         self._drift = self._rng.normal(0, 0.5, (6, 7))
         self._ticks = 0
         self.reading = self._read(np.zeros(6))
@@ -72,6 +74,7 @@ class SimulatedArm:
         self.controller.update_posture()
         self._ticks += 1
         self.peak_force = max(self.peak_force, float(np.linalg.norm(external[:, 3:], axis=1).max()))
+        self.felt = external[:, 3:].mean(axis=0)
         self.reading = self._read(external.mean(axis=0))
         return self.reading
 

@@ -5,14 +5,17 @@ import numpy as np
 
 from calamari_core.cell import Impedance
 from calamari_core.errors import bad_input
-from calamari_core.poses import Array, Pose, planar_pose
+from calamari_core.poses import Array, Pose
 from calamari_core.protocols import ArmReading
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import READY_JOINTS, TOOL_POSTURE, Kinematics
 from calamari_sim.button_truth import ButtonTruth
+from calamari_sim.clutter import unmoved
+from calamari_sim.pressure_truth import PressureTruth
 from calamari_sim.scene import Scene
 from calamari_sim.simulated_arm import Score, SimulatedArm
 from calamari_sim.sweep_truth import SweepTruth
+from calamari_sim.table import MIDDLE
 from calamari_sim.wipe_truth import WipeTruth
 from calamari_sim.world import build_model
 
@@ -23,7 +26,8 @@ def _start_pose(scene: Scene, tool: Tool) -> Pose:
     height, yaw = _START[2], 0.0
     if sweepings := scene.sweepings:
         height, yaw = max(height, sweepings.pan.height + 0.04), sweepings.broom_yaw
-    return planar_pose(*_START[:2], scene.table_height + height, yaw) @ tool.tool_from_tcp
+    x = _START[0] if scene.table.is_level else MIDDLE[0]
+    return scene.table.pose_at(x, _START[1], height, yaw) @ tool.tool_from_tcp
 
 
 class Simulator(SimulatedArm):
@@ -33,6 +37,7 @@ class Simulator(SimulatedArm):
             raise bad_input(f"The arm cannot hold {tool.name} over this table. Shorten the tool.")
         super().__init__(scene, model := build_model(scene, tool), joints, impedance, TOOL_POSTURE)
         self.truth = WipeTruth(scene, tool)
+        self.pressure = PressureTruth(scene.table)
         self.buttons = ButtonTruth(scene, model)
         self.debris = scene.sweepings and SweepTruth(scene.sweepings, model, self.data)
         self._pad, self._table = model.body("pad").id, model.geom("table").id
@@ -44,7 +49,9 @@ class Simulator(SimulatedArm):
     def step(self) -> ArmReading:
         reading = super().step()
         self.buttons.update(self.data)
-        self.truth.update(self.body_pose("pad"), self._table_force())
+        pad = self.body_pose("pad")
+        self.truth.update(pad, self._table_force())
+        self.pressure.update(pad[:3, 3], self.felt)
         return reading
 
     def task_score(self) -> float:
@@ -56,7 +63,9 @@ class Simulator(SimulatedArm):
 
     def score(self) -> Score:
         truth = self.truth
-        return Score(self.task_score(), truth.kept, self.peak_force, truth.path, truth.area)
+        still = unmoved(self.model, self.data, len(self.scene.obstacles))
+        kept = truth.kept * float(np.mean(still or 1))
+        return Score(self.task_score(), kept, self.peak_force, truth.path, truth.area)
 
     def _table_force(self) -> float:
         total, force = 0.0, np.zeros(6)

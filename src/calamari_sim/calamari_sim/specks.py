@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.distance import cdist
 
 from calamari_core.poses import Array, planar_pose, transform
 from calamari_sim.patterns import scatter
 from calamari_sim.scene_file import SpeckRanges
 
+_PATCH_GAP = 0.15  # m
 _PEN_WIDTH = 0.003  # m
 _SPECKS_PER_DOT = 2  # A stroke is a chain of twice as many, smaller specks.
 
@@ -23,6 +25,21 @@ class Specks:
 
 
 def draw_specks(ranges: SpeckRanges, inks: list[Array], rng: Generator) -> Specks:
+    patches = [_draw_patch(ranges, inks, rng)]
+    count = rng.integers(*ranges.patches, endpoint=True) if ranges.patches[1] > 1 else 1
+    for _ in range(200 * (count - 1)):
+        new = _draw_patch(ranges, inks, rng)
+        gaps = (cdist(new.positions, each.positions).min(initial=1) for each in patches)
+        if len(patches) < count and min(gaps) > _PATCH_GAP:
+            patches.append(new)
+    positions, colors, wanted, passes = (
+        np.concatenate([getattr(patch, name) for patch in patches])
+        for name in ("positions", "colors", "wanted", "passes")
+    )
+    return Specks(positions, patches[0].size, colors, wanted, passes)
+
+
+def _draw_patch(ranges: SpeckRanges, inks: list[Array], rng: Generator) -> Specks:
     """A square of each ink, side by side. Only the first is wanted."""
     count = round(rng.uniform(*np.sqrt(ranges.count)) ** 2)
     side, size, gap = (rng.uniform(*ends) for ends in (ranges.square, ranges.size, ranges.gap))

@@ -19,7 +19,10 @@ class WipeTruth:
     def __init__(self, scene: Scene, tool: Tool) -> None:
         self._tool, self._origin = tool, scene.table_bounds[0]
         specks = scene.specks
-        self.specks = np.insert(specks.positions, 2, scene.table_height, axis=1)
+        self.specks = scene.table.to_base(
+            np.insert(specks.positions, 2, scene.table_height, axis=1)
+        )
+        self._table = scene.table
         self.wanted, self._table_height = specks.wanted, scene.table_height
         self.path = 0.0  # m slid in contact
         self._passes_left = specks.passes.copy()
@@ -42,14 +45,14 @@ class WipeTruth:
         """Account for the pad's motion, given the normal force (N) between it and the table."""
         if table_force <= 0:
             self._last_pose = None
-            if base_from_pad[2, 3] > self._table_height + _LIFTED:
+            if self._table.to_layout(base_from_pad[:3, 3])[2] > self._table_height + _LIFTED:
                 self._slid[:] = 0
             return
         outline = transform(base_from_pad, self._outline)
         if self._last_pose is not None:
-            if np.abs(outline - transform(self._last_pose, self._outline))[:, :2].max() < _MIN_STEP:
+            if np.abs(outline - transform(self._last_pose, self._outline)).max() < _MIN_STEP:
                 return
-            self.path += float(np.linalg.norm((base_from_pad - self._last_pose)[:2, 3]))
+            self.path += float(np.linalg.norm((invert(self._last_pose) @ base_from_pad)[:2, 3]))
             if table_force >= WIPE_FORCE:
                 now = transform(invert(base_from_pad), self.specks)
                 before = transform(invert(self._last_pose), self.specks)
@@ -59,7 +62,9 @@ class WipeTruth:
                 self._slid = covered * (self._slid + steps)
                 self._passes_left -= (self._slid >= WIPE_SLIDE) & ~counted
         self._last_pose = base_from_pad
-        cells = np.rint((outline[:, :2] - self._origin) / _AREA_CELL).astype(np.int32)
+        cells = np.rint((self._table.to_layout(outline)[:, :2] - self._origin) / _AREA_CELL).astype(
+            np.int32
+        )
         cv2.fillConvexPoly(self._touched, cells, (1,))
 
     @property

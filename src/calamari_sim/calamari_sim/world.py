@@ -3,16 +3,18 @@
 import mujoco
 import numpy as np
 
-from calamari_core.poses import invert, make_pose, planar_pose
+from calamari_core.poses import Array, invert, make_pose, planar_pose, rotation_matrix
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import finger_opening
 from calamari_motion.model import TCP_OFFSET, arm_spec
 from calamari_sim.bodies import ARM, BOX, CYLINDER, DEBRIS, PAN_BASE, placed
+from calamari_sim.clutter import add_obstacles
 from calamari_sim.objects import BUTTON_HEIGHT, BUTTON_RADIUS, Button
 from calamari_sim.piece_bodies import add_finger_drives, add_pieces
 from calamari_sim.robot_visuals import lighten_visuals
 from calamari_sim.scene import Scene
 from calamari_sim.sweep_bodies import add_sweepings
+from calamari_sim.table_bodies import add_table
 
 TIMESTEP = 0.001  # s; the impedance loop is unstable at 250 Hz.
 _FLOOR_DROP = 0.75  # m below the table top
@@ -31,7 +33,7 @@ def build_model(scene: Scene, tool: Tool | None) -> mujoco.MjModel:
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     lighten_visuals(spec)
     if tool:
-        _add_tool(spec, tool)
+        _add_tool(spec, tool, scene.grasp_tilt)
     else:
         add_finger_drives(spec)
     for geom in spec.geoms:
@@ -47,7 +49,7 @@ def build_model(scene: Scene, tool: Tool | None) -> mujoco.MjModel:
         spec.worldbody.add_geom(
             name=f"speck{index}",
             type=BOX,
-            pos=(*position, scene.table_height),
+            **placed(scene.table.pose_at(*position, 0)),
             size=(specks.size / 2, specks.size / 2, _SPECK_HEIGHT),
             rgba=(*color, 1),
             material="matte",
@@ -58,12 +60,15 @@ def build_model(scene: Scene, tool: Tool | None) -> mujoco.MjModel:
             geom.contype, geom.conaffinity = 0, ARM | DEBRIS | PAN_BASE  # Fixtures never collide.
     if scene.sweepings:
         add_sweepings(spec, scene.sweepings)
+    add_obstacles(spec, scene.obstacles, scene.table_height)
     add_pieces(spec, scene.pieces)
     return spec.compile()
 
 
-def _add_tool(spec: mujoco.MjSpec, tool: Tool) -> None:
-    hand_from_tool = make_pose((0, 0, TCP_OFFSET)) @ invert(tool.tool_from_tcp)
+def _add_tool(spec: mujoco.MjSpec, tool: Tool, tilt: Array) -> None:
+    hand_from_tool = make_pose((0, 0, TCP_OFFSET), rotation_matrix(tilt)) @ invert(
+        tool.tool_from_tcp
+    )
     grip = spec.body("hand").add_body(name="tool", **placed(hand_from_tool))
     # A rigid pad chatters. This one gives as foam does: an even bed of springs under its face.
     pad = grip.add_body(name="pad")
@@ -93,20 +98,9 @@ def _add_tool(spec: mujoco.MjSpec, tool: Tool) -> None:
 
 
 def _add_furniture(spec: mujoco.MjSpec, scene: Scene) -> None:
-    rows, columns, _ = scene.table_texture.shape
-    texture = spec.add_texture(
-        name="table", type=mujoco.mjtTexture.mjTEXTURE_2D, width=columns, height=rows, nchannel=3
-    )
-    texture.data = scene.table_texture.tobytes()
-    top = spec.add_material(name="table", specular=0.1, shininess=0.2)
-    top.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "table"
+    add_table(spec, scene)
     spec.add_material(name="matte", specular=0)
-
     world, height = spec.worldbody, scene.table_height
-    center, half = scene.table_bounds.mean(axis=0), np.ptp(scene.table_bounds, axis=0) / 2
-    world.add_geom(
-        name="table", type=BOX, pos=(*center, height - 0.02), size=(*half, 0.02), material="table"
-    )
     floor = height - _FLOOR_DROP
     for position, size, color in (
         ((0, 0, floor), (6, 6, 0.01), scene.floor_color),

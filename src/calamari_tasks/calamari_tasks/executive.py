@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from calamari_core.cell import Workspace
-from calamari_core.contact import ContactPatch, sweep
+from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import Dustpan
 from calamari_core.errors import CalamariError, Code
 from calamari_core.memory import UNSEEN_SPACING
@@ -13,6 +13,7 @@ from calamari_core.poses import Array, Pose
 from calamari_core.protocols import (
     Arm,
     ContactPlanner,
+    Course,
     GoalPredictor,
     Prediction,
     Query,
@@ -25,8 +26,10 @@ from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height, path_clear_of
 from calamari_motion.viewpoint import pose_to_look_from, poses_at_the_sides
 from calamari_tasks.strokes import strokes_for
+from calamari_tasks.wiping import Wiper
 
 _MAX_LOOKS = 5  # Moves aside in a row, with no goal between them.
+_SKIPPED_SIZE = 0.03  # m around a goal that the tool cannot take
 _MAX_UNSEEN = 0.002  # m^2 that may stay hidden, mostly in the margin around the arm.
 # The arm is sound after these, so the tool is not left on the table.
 _HARMLESS = (Code.UNREACHABLE, Code.SURFACE_NOT_FOUND, Code.BAD_INPUT)
@@ -61,12 +64,14 @@ class Executive:
         self._kinematics = Kinematics(tool)
         self._reach = Reach(tool, self._kinematics, workspace)
         self._query = Query("")
+        self._wiper = Wiper(arm, planner, self._reach, tool, self._request)
         self._touched: list[ContactPatch] = []
+        self._skipped: list[ContactPatch] = []
         self.phase, self.goals = Phase.LOOKING, 0
 
     def execute(self, instruction: str) -> str:
         """Work until nothing is left to do, and say what was done. Raises on any failure."""
-        self.phase, self.goals, self._touched = Phase.LOOKING, 0, []
+        self.phase, self.goals, self._touched, self._skipped = Phase.LOOKING, 0, [], []
         instruction_words(instruction)
         self._arm.state()
         self._query = Query(instruction, episode=uuid.uuid4().hex)
@@ -77,17 +82,29 @@ class Executive:
         view = self._search(view)
         require_target(view)
         while view.goal is not None:
-            if self.goals >= task.goal_limit:
+            if self.goals + len(self._skipped) >= task.goal_limit:
                 raise CalamariError(
                     Code.GOAL_LIMIT,
                     f"Dirt remains after {self.goals} contact goals. Send the instruction again, "
                     "or raise the task's `goal_limit`.",
                 )
-            with halting_on_failure(self._arm):
-                self._stroke(view.goal, view, task)
+            goal: ContactPatch | None = view.goal
+            if task.skill == "wipe":
+                goal = self._reach.fitted(view.goal, self._arm.state(), view.obstacles)
+            if goal is None:
+                self._skip(view.goal)
+            else:
+                with halting_on_failure(self._arm):
+                    self._stroke(goal, view, task)
             if task.skill == "push":
                 return f"Pressed the {view.target}."
             view = self._search(self._look())
+        if self._skipped:
+            raise CalamariError(
+                Code.UNREACHABLE,
+                f"Marks near {self._skipped[0].center.round(2).tolist()} m are out of reach, or "
+                "too near an obstacle. The rest is clean. Clear the way, or clean them by hand.",
+            )
         if view.gave_up:
             raise CalamariError(Code.MARKS_REMAIN, _GAVE_UP[task.skill])
         if not self.goals:
@@ -97,20 +114,20 @@ class Executive:
 
     def _stroke(self, first: ContactPatch, view: Prediction, task: Task) -> None:
         """Land, slide from goal to goal for as long as there is one, and lift."""
-        self.phase = Phase.REACHING
+        self.phase, course = Phase.REACHING, Course(None, view.obstacles, task.stiffness_vector)
         try:
             if task.skill == "push":
-                self._planner.reach(first, task.force, press=True, stay_in_contact=True)
+                self._planner.reach(first, task.force, True, True, course)
                 self.goals += 1
             elif view.pan:
                 self._sweep(first, view.pan, view.obstacles, task)
             else:
-                self._slide_on(first, task)
+                self._wipe(first, course, task)
         except CalamariError as error:
             if error.code in _HARMLESS:
-                self._lift(first.pose)
+                self._lift(first)
             raise
-        self._lift(first.pose)
+        self._lift(first)
 
     def _sweep(self, debris: ContactPatch, pan: Dustpan, obstacles: Array, task: Task) -> None:
         state = self._arm.state()
@@ -124,24 +141,25 @@ class Executive:
                 "is clear and within reach. Clear the way, or move both nearer to the middle.",
             )
         self._arm.follow_path(path)
+        course = Course(stiffness=task.stiffness_vector)  # The pan is to be entered, not avoided.
         for goal in stroke:
             # It lands straight down: a slide to the start could scatter debris or hit the pan.
             landing = goal is stroke[0]
-            self._touched += self._planner.reach(goal, task.force, landing, stay_in_contact=True)
+            self._touched += self._planner.reach(goal, task.force, landing, True, course)
             self.goals += 1
 
-    def _slide_on(self, first: ContactPatch, task: Task) -> None:
-        goal: ContactPatch | None = first
-        face = ContactPatch(first.pose, self._tool.face.length, self._tool.face.width)
-        while goal is not None and self.goals < task.goal_limit:
-            goal = self._reach.nudged(goal, self._arm.state())
-            upcoming = self._request(planned=sweep(face, goal.pose))
-            self._touched = self._planner.reach(goal, task.force, press=False, stay_in_contact=True)
+    def _wipe(self, first: ContactPatch, course: Course, task: Task) -> None:
+        if len(course.obstacles):
+            if (path := self._reach.approach([first], self._arm.state(), course.obstacles)) is None:
+                self._skip(first)
+                return
+            self._arm.follow_path(path)
+        for touched in self._wiper.wipe(first, course, task, task.goal_limit - self.goals):
+            self._touched += touched
             self.goals += 1
-            face, goal = self._touched[-1], upcoming().goal
-            if goal is None:
-                # That assumed a perfect stroke. Asking again is far quicker than a new landing.
-                goal = self._request(planned=[face])().goal
+
+    def _skip(self, goal: ContactPatch) -> None:
+        self._skipped.append(ContactPatch(goal.pose, _SKIPPED_SIZE, _SKIPPED_SIZE, goal.curvature))
 
     def _look(self) -> Prediction:
         self.phase = Phase.LOOKING
@@ -186,11 +204,15 @@ class Executive:
         return view
 
     def _request(self, planned: list[ContactPatch]) -> Callable[[], Prediction]:
-        query = Query(self._query.instruction, self._query.episode, self._touched, planned)
+        query = Query(
+            self._query.instruction, self._query.episode, self._touched, planned, [*self._skipped]
+        )
         self._touched = []
         return self._predictor.request(query)
 
-    def _lift(self, base_from_surface: Pose) -> None:
+    def _lift(self, first: ContactPatch) -> None:
         self.phase = Phase.LIFTING
         now = self._arm.state().base_from_target
-        self._arm.follow_path([at_travel_height(now, base_from_surface, self._tool)])
+        self._arm.follow_path(
+            [at_travel_height(now, first.pose_at(*first.place_of(now)[:2]), self._tool)]
+        )

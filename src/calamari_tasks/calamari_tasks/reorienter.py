@@ -46,7 +46,7 @@ class Reorienter:
 
     def reset(self) -> None:
         self.step, self.moves, self._mover.mass = Step.LOOKING, 0, 0.0
-        self._misses = 0
+        self._misses = self._left_lying = 0
         self._tallest_hope = 0.0  # m; the tallest pose that was aimed at.
 
     @property
@@ -98,14 +98,26 @@ class Reorienter:
                 "them apart on the table.",
             )
         # Standing, each shows the cameras its top, and stacking it then needs no turn.
-        places = [self._stand(place, objective) for place in places]
+        places = [self._stand_if_possible(place, objective) for place in places]
         base, *others = sorted(places, key=lambda place: -top_of(self._at(place).points).radius)
         for lower, upper in zip([base, *others], others, strict=False):
             self._require_level_top(lower, upper)
         for place in others:
             self._stack(place, base, objective)
         height = top_of(self._at(base).points).height
-        return f"A tower of {len(places)} stands {100 * height:.1f} cm tall."
+        lying = f" {self._left_lying} could not be stood up first." if self._left_lying else ""
+        return f"A tower of {len(places)} stands {100 * height:.1f} cm tall.{lying}"
+
+    def _stand_if_possible(self, place: Array, objective: Objective) -> Array:
+        """A piece that is not touched rests well enough to be stacked as it lies."""
+        moves = self.moves
+        try:
+            return self._stand(place, objective)
+        except CalamariError as error:
+            if self.moves > moves or error.code not in (Code.NO_STABLE_POSE, Code.NO_GRASP):
+                raise
+        self._left_lying += 1
+        return place
 
     def _stand(self, place: Array, objective: Objective) -> Array:
         """Stand up the thing at `place` (2,), and return where it then is."""

@@ -83,5 +83,5 @@ def _meets(stroke: list[ContactPatch], obstacles: Array) -> bool:
     return any(
         (np.abs(transform(invert(patch.pose), obstacles)[:, :2]) < reach).all(axis=1).any()
         for start, end in itertools.pairwise(stroke)
-        for patch in sweep(start, end.pose, _OBSTACLE_MARGIN)
+        for patch in sweep(start, end, _OBSTACLE_MARGIN)
     )

@@ -36,6 +36,7 @@ class Bridge:
         self._reading = first
         self._target = first.base_from_tcp
         self._wanted = first.base_from_tcp
+        self._wanted_stiffness = settings.impedance.default_stiffness
         self._commanded_at = self._progressed_at = first.stamp
         self._nearest, self._start_force = math.inf, 0.0
         self._path: deque[Pose] = deque()
@@ -52,8 +53,13 @@ class Bridge:
             base_from_target=self._target,
             mode=self._mode,
             fault=self._fault,
+            stiffness=self._limiter.stiffness,
             holds_something=self.fingers.hold(reading),
         )
+
+    @property
+    def stiffness(self) -> Array:
+        return self._limiter.stiffness
 
     @property
     def poses_left(self) -> int:
@@ -81,6 +87,7 @@ class Bridge:
             self.trip(Code.ARM_STATE_LOST, "The arm reported a non-finite state. Check its driver.")
             return self._target
         elapsed = reading.stamp - self._reading.stamp
+        shift = (reading.base_from_tcp - self._reading.base_from_tcp)[:3, 3]
         self._reading = reading
         self._wrenches.append(reading.wrench)
         if elapsed < 0:
@@ -90,16 +97,19 @@ class Bridge:
         # A late reading must not buy a long step.
         duration = min(elapsed, 2 * BRIDGE_PERIOD)
         limits = self._settings.limits
+        if self.moving:
+            self._limiter.ramp(self._wanted_stiffness, max(duration, 0))
         if self._mode is Mode.STREAMING:
             self._target = self._limiter.advance(self._target, self._wanted, limits.speed, duration)
         elif self._mode is Mode.TRAVELLING:
             self._travel(min(limits.travel_speed, limits.speed), duration)
         elif self._mode is Mode.GRIPPING:
             self._await_fingers()
-        self._target = self._limiter.tether(self._target, reading.base_from_tcp)
+        velocity = shift / max(elapsed, BRIDGE_PERIOD) * (self._mode is Mode.STREAMING)
+        self._target = self._limiter.tether(self._target, reading.base_from_tcp, velocity)
         return self._target
 
-    def command(self, target: Pose, stamp: float) -> None:
+    def command(self, target: Pose, stamp: float, stiffness: Array | None = None) -> None:
         """Stream a target that was computed from the state at `stamp`."""
         if self._mode in (Mode.FAULT, Mode.DISABLED):
             return
@@ -110,7 +120,14 @@ class Bridge:
         elif self._limiter.leans_too_far(target):
             self.trip(Code.INVALID_COMMAND, _LEANS)
         else:
-            self._mode, self._wanted = Mode.STREAMING, target
+            gains = self._settings.impedance
+            stiffness = gains.default_stiffness if stiffness is None else stiffness
+            try:
+                gains.require_allowed(stiffness)
+            except CalamariError as error:
+                self.trip(Code.INVALID_COMMAND, error.message)
+                return
+            self._mode, self._wanted, self._wanted_stiffness = Mode.STREAMING, target, stiffness
             self._commanded_at = min(stamp, self._reading.stamp)
 
     def keep(self) -> None:
@@ -141,6 +158,7 @@ class Bridge:
                 )
         self._mode, self._path, self.arrived = Mode.TRAVELLING, deque(poses), False
         self._nearest, self._start_force = math.inf, self._force
+        self._wanted_stiffness = self._settings.impedance.default_stiffness
 
     def grip(self, command: HandCommand) -> None:
         self._require_idle()

@@ -3,17 +3,24 @@
 import numpy as np
 
 from calamari_core.cell import Impedance, Workspace
-from calamari_core.poses import Pose, limit_norm, make_pose, step_towards, tilt_of
+from calamari_core.poses import Array, Pose, limit_norm, make_pose, step_towards, tilt_of
 from calamari_franka.settings import Limits
+
+_STIFFENING = 4.0  # The factor by which stiffness may change in a second.
 
 
 class TargetLimiter:
     def __init__(self, limits: Limits, workspace: Workspace, impedance: Impedance) -> None:
         self._turn_rate, self._max_tilt = limits.turn_rate, workspace.tilt
         self._bounds = workspace.bounds
-        # If the bridge dies, its last target pushes with stiffness times lead.
-        self.lead = limits.force / impedance.stiffness
-        self.rotational_lead = limits.torque / impedance.rotational_stiffness
+        self._force, self._torque = limits.force, limits.torque
+        self._damping, self._speed = impedance.damping, limits.speed
+        self.stiffness = impedance.default_stiffness
+
+    def ramp(self, wanted: Array, duration: float) -> None:
+        """CRISP would take a new stiffness at once, and jerk the arm."""
+        most = _STIFFENING**duration
+        self.stiffness = wanted.clip(self.stiffness / most, self.stiffness * most)
 
     def advance(self, target: Pose, wanted: Pose, speed: float, duration: float) -> Pose:
         """Move `target` towards `wanted`, within the workspace and the speed limits."""
@@ -30,11 +37,19 @@ class TargetLimiter:
     def leans_too_far(self, pose: Pose) -> bool:
         return tilt_of(pose) > self._max_tilt
 
-    def tether(self, target: Pose, measured: Pose) -> Pose:
-        """Keep `target` within the lead of the arm. This outranks every other limit."""
-        tethered = step_towards(measured, target, np.inf, self.rotational_lead)
-        # Upright and level apart, so that dragging never costs the tool its pressure.
-        lead = target[:3, 3] - measured[:3, 3]
-        tethered[:2, 3] = measured[:2, 3] + limit_norm(lead[:2], self.lead)
-        tethered[2:3, 3] = measured[2:3, 3] + limit_norm(lead[2:], self.lead)
+    def tether(self, target: Pose, measured: Pose, velocity: Array) -> Pose:
+        """Keep `target` within the lead of the arm, which moves so (3,). It outranks other limits."""
+        # If the bridge dies, its last target pushes with stiffness times lead.
+        most = self._force / self.stiffness[:3].max()
+        tethered = step_towards(measured, target, np.inf, self._torque / self.stiffness[3:].max())
+        # Along the tool and across it apart, so that dragging never costs it its pressure.
+        lead, axis = target[:3, 3] - measured[:3, 3], measured[:3, 2]
+        along = axis * (lead @ axis)
+        # A moving arm spends part of the pull on its damping.
+        onward = velocity @ (lead - along) / max(float(np.linalg.norm(lead - along)), 1e-9)
+        most_across = most + self._damping * np.clip(onward, 0, self._speed) / self.stiffness[:3].max()
+        if np.linalg.norm(along) > most or np.linalg.norm(lead - along) > most_across:
+            tethered[:3, 3] = (
+                measured[:3, 3] + limit_norm(along, most) + limit_norm(lead - along, most_across)
+            )
         return tethered

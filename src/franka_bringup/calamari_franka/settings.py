@@ -5,7 +5,7 @@ from calamari_core.settings import Settings, setting
 
 
 class Limits(Settings):
-    speed: float = setting(0.1, "m/s", "Fastest streamed motion.", gt=0, le=0.25)
+    speed: float = setting(0.12, "m/s", "Fastest streamed motion.", gt=0, le=0.25)
     travel_speed: float = setting(
         0.05, "m/s", "Speed of paths; it sets impact force.", gt=0, le=0.25
     )

@@ -184,7 +184,9 @@ class _Search:
         """`table_from_load`: on that face, with its centre of mass over the spot (3,)."""
         turn = Rotation.align_vectors(-UP, normal)[0].as_matrix()
         depth = (self._points @ normal).max() - self._center @ normal
-        return planar_pose(spot[0], spot[1], spot[2] + depth, yaw) @ make_pose(-turn @ self._center, turn)
+        return planar_pose(spot[0], spot[1], spot[2] + depth, yaw) @ make_pose(
+            -turn @ self._center, turn
+        )
 
     def _free_spots(self, normal: Array) -> list[Array]:
         """Places (3,) on the table with room around them, the nearest first."""

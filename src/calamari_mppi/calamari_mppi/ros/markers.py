@@ -6,7 +6,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from calamari_core.contact import ContactPatch
 from calamari_core.names import TCP_FRAME
-from calamari_core.poses import Array, invert, planar_pose, transform
+from calamari_core.poses import Array, invert, transform
 from calamari_core.tool import Tool
 from calamari_mppi.reacher import Step
 from calamari_ros.markers import marker
@@ -17,11 +17,9 @@ _LIFT = np.array([0, 0, 0.002])  # m; keeps lines out of the point cloud.
 
 def plan_markers(step: Step, tool: Tool) -> MarkerArray:
     goal, plan = step.goal, step.plan
-    predicted = goal.pose @ planar_pose(*(plan.start + plan.action))
-    contact = ContactPatch(predicted, tool.face.length, tool.face.width)
+    contact = tool.face.at(goal.pose_at(*(step.place + plan.actions.sum(axis=0))))
     ends = plan.rollouts[:_ROLLOUTS_SHOWN, :, :3].cpu().numpy()
-    starts = np.concatenate([np.broadcast_to(plan.start[:3], ends[:, :1].shape), ends[:, :-1]], 1)
-    rollouts = transform(goal.pose, np.stack([starts, ends], 2).reshape(-1, 3))
+    rollouts = goal.points_at(np.repeat(ends, 2, axis=1)[:, 1:-1].reshape(-1, 3))
     return MarkerArray(
         markers=[
             _lines("rollouts", rollouts, 0.001, (1.0, 1.0, 1.0)),

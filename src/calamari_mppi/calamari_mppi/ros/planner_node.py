@@ -3,16 +3,19 @@
 import itertools
 from pathlib import Path
 
+import numpy as np
 from visualization_msgs.msg import MarkerArray
 
 from calamari_core.poses import is_rigid
+from calamari_core.protocols import Course
 from calamari_core.tool import load_tool
 from calamari_interfaces.action import ReachContact
+from calamari_interfaces.msg import PlanCosts
 from calamari_mppi.reacher import Reacher, Step
 from calamari_mppi.ros.markers import goal_marker, plan_markers, tool_markers
 from calamari_mppi.settings import PlannerNodeSettings
 from calamari_ros import names, qos
-from calamari_ros.convert import from_patch, to_patch
+from calamari_ros.convert import from_patch, from_points, from_stiffness, to_patch
 from calamari_ros.markers import no_markers
 from calamari_ros.node import StackNode, run_node
 from calamari_ros.parameters import declare_settings
@@ -30,6 +33,7 @@ class PlannerNode(StackNode):
         self._reacher = Reacher(RemoteArm(self), self._tool, settings, self._report)
         self._steps = itertools.count()
         self._markers = self.create_publisher(MarkerArray, names.PLAN_MARKERS, qos.QUEUED)
+        self._costs = self.create_publisher(PlanCosts, names.PLAN_COSTS, qos.QUEUED)
         tool_publisher = self.create_publisher(MarkerArray, names.TOOL_MARKERS, qos.LATCHED)
         tool_publisher.publish(tool_markers(self._tool))
         self._server = GoalServer(self, ReachContact, names.REACH_CONTACT, self._reach)
@@ -39,9 +43,11 @@ class PlannerNode(StackNode):
         goal = from_patch(request.goal)
         if is_rigid(goal.pose):
             self._markers.publish(MarkerArray(markers=[goal_marker(goal)]))
+        then = from_patch(request.then[0]) if request.then else None
+        course = Course(then, from_points(request.obstacles), from_stiffness(request.stiffness))
         try:
             touched = self._reacher.reach(
-                goal, request.force, request.press, request.stay_in_contact
+                goal, request.force, request.press, request.stay_in_contact, course
             )
         finally:
             self._markers.publish(no_markers())
@@ -50,7 +56,12 @@ class PlannerNode(StackNode):
     def _report(self, step: Step) -> None:
         if next(self._steps) % _STEPS_PER_REPORT:
             return
-        self._server.publish_feedback(distance=step.distance, force=step.force)
+        self._server.publish_feedback(distance=float(np.hypot(*step.place[:2])), force=step.force)
+        if self._costs.get_subscription_count():
+            costs = self._reacher.mppi.plan_costs()
+            total = sum(costs.values())
+            shares = [cost / (total or 1) for cost in costs.values()]
+            self._costs.publish(PlanCosts(names=list(costs), shares=shares, total=total))
         if self._markers.get_subscription_count():
             self._markers.publish(plan_markers(step, self._tool))
 

@@ -32,7 +32,9 @@ class ThingChooser:
             seen = np.array([np.median([r.color for _, r in looks], axis=0) for looks in things])
             fits = fits[self._colors.margins(seen, (color,)) >= 0]
         if noun and len(fits):
-            crops = (np.stack([crop(image, r, _SIDE) for image, r in things[i]]) for i in fits.tolist())
+            crops = (
+                np.stack([crop(image, r, _SIDE) for image, r in things[i]]) for i in fits.tolist()
+            )
             sides = F.normalize(torch.stack([self._clip.embed_images(c).mean(0) for c in crops]))
             own, *rivals = self._nouns.logits(sides, noun)
             leads = own - np.max(rivals, axis=0)

@@ -46,11 +46,11 @@ class PerceptionNode(StackNode):
         self, request: PredictContactGoal.Request, response: PredictContactGoal.Response
     ) -> None:
         self._policy.senses.reader.read(request.instruction)  # Decline without waiting for a frame.
-        touched, planned = (
+        touched, planned, skipped = (
             [convert.from_patch(patch) for patch in patches]
-            for patches in (request.touched, request.planned)
+            for patches in (request.touched, request.planned, request.skipped)
         )
-        query = Query(request.instruction, request.episode, touched, planned)
+        query = Query(request.instruction, request.episode, touched, planned, skipped)
         stamp, frame = self._camera.wait_for_frame(since=self._joints.next_stamp())
         joints = self._joints.nearest(stamp)
         prediction = self._policy.predict(frame, self._kinematics.bodies(joints), query)

@@ -23,7 +23,7 @@ _CLOUD_STRIDE = 2
 class CameraPublisher:
     def __init__(self, node: Node, simulator: SimulatedArm) -> None:
         self._simulator = simulator
-        named = zip(CAMERAS, simulator.scene.cameras, strict=False)
+        named = zip(CAMERAS, simulator.scene.calibrated_cameras, strict=False)
         self._outlets = [_Outlet(node, CameraNames(name), camera) for name, camera in named]
         self._thread = ThreadPoolExecutor(1)
         self._renderer = self._thread.submit(Renderer, simulator).result()

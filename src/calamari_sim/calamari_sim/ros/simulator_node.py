@@ -9,7 +9,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped, WrenchStamped
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
+from std_msgs.msg import Float64MultiArray, String
 from tf2_msgs.msg import TFMessage
 
 from calamari_core import names
@@ -63,6 +63,9 @@ class SimulatorNode(StackNode):
         self.create_subscription(PoseStamped, names.TARGET_POSE, self._on_pose, qos.LATEST)
         self.create_subscription(WrenchStamped, names.TARGET_WRENCH, self._on_wrench, qos.LATEST)
         self.create_subscription(JointState, HAND_COMMAND, self._on_hand_command, qos.QUEUED)
+        self.create_subscription(
+            Float64MultiArray, names.TARGET_STIFFNESS, self._on_stiffness, qos.LATEST
+        )
         self.create_service(GetScore, SCORE, self._score)
 
     def run(self) -> None:
@@ -96,6 +99,10 @@ class SimulatorNode(StackNode):
 
     def _on_wrench(self, message: WrenchStamped) -> None:
         self._simulator.controller.wrench = np.nan_to_num(convert.from_wrench(message.wrench))
+
+    def _on_stiffness(self, message: Float64MultiArray) -> None:
+        if len(message.data) == 6:
+            self._simulator.controller.stiffness = np.nan_to_num(message.data).clip(0, 5000)
 
     def _on_hand_command(self, message: JointState) -> None:
         if isinstance(self._simulator, HandSimulator):

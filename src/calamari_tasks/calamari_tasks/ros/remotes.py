@@ -8,14 +8,23 @@ from calamari_core.clouds import View
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import Dustpan
 from calamari_core.errors import Code
-from calamari_core.protocols import Prediction, Query
+from calamari_core.protocols import NO_COURSE, Course, Prediction, Query
 from calamari_core.standing import Objective, StablePose
 from calamari_core.survey import Errand, Move, Survey
 from calamari_interfaces.action import ReachContact
 from calamari_interfaces.srv import LocateObject, PlanMove, PredictContactGoal, PredictStablePose
 from calamari_ros import names, things
 from calamari_ros.clients import GoalCaller, ServiceCaller, raise_on_failure
-from calamari_ros.convert import from_patch, from_points, from_pose, from_xyz, to_patch, to_pose
+from calamari_ros.convert import (
+    from_patch,
+    from_points,
+    from_pose,
+    from_xyz,
+    to_patch,
+    to_point,
+    to_pose,
+    to_stiffness,
+)
 from calamari_ros.node import StackNode
 
 _SLOW_ANSWER = 60.0  # s; a look may have to load CLIP, and a hopeless plan tries many grasps.
@@ -32,6 +41,7 @@ class RemotePredictor(ServiceCaller):
                 episode=query.episode,
                 touched=[to_patch(patch) for patch in query.touched],
                 planned=[to_patch(patch) for patch in query.planned],
+                skipped=[to_patch(patch) for patch in query.skipped],
             )
         )
 
@@ -59,10 +69,21 @@ class RemotePlanner(GoalCaller):
         super().__init__(node, ReachContact, names.REACH_CONTACT)
 
     def reach(
-        self, goal: ContactPatch, force: float, press: bool, stay_in_contact: bool
+        self,
+        goal: ContactPatch,
+        force: float,
+        press: bool,
+        stay_in_contact: bool,
+        course: Course = NO_COURSE,
     ) -> list[ContactPatch]:
         request = ReachContact.Goal(
-            goal=to_patch(goal), force=force, press=press, stay_in_contact=stay_in_contact
+            goal=to_patch(goal),
+            force=force,
+            press=press,
+            stay_in_contact=stay_in_contact,
+            then=[to_patch(course.then)] if course.then else [],
+            obstacles=[to_point(point) for point in course.obstacles],
+            stiffness=to_stiffness(course.stiffness),
         )
         return [from_patch(patch) for patch in raise_on_failure(self.call(request)).touched]
 

@@ -109,7 +109,8 @@ class BridgeNode(StackNode):
         elif message.header.frame_id not in ("", BASE_FRAME):
             core.trip(Code.INVALID_COMMAND, f"A target was not in the `{BASE_FRAME}` frame.")
         else:
-            core.command(convert.from_pose(message.pose), convert.stamp_of(message.header))
+            pose, stamp = convert.from_pose(message.pose), convert.stamp_of(message.header)
+            core.command(pose, stamp, convert.from_stiffness(message.stiffness))
         if self._withheld is not None:
             self._on_stamp(self._withheld)
 
@@ -171,7 +172,7 @@ class BridgeNode(StackNode):
     def _publish(self, throttle: bool = False) -> None:
         state = self._bridge.state
         if self._alone:
-            self._driver.send(state.stamp, state.base_from_target)
+            self._driver.send(state.stamp, state.base_from_target, state.stiffness)
             self._hand.send(self._bridge.fingers.command)
         self._answered_at = time.monotonic()
         if throttle and 0 <= state.stamp - self._published_stamp < COMMAND_PERIOD - _JITTER:

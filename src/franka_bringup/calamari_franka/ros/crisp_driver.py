@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped, WrenchStamped
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
 
 from calamari_core import names
-from calamari_core.poses import Pose
+from calamari_core.poses import Array, Pose
 from calamari_core.protocols import ArmReading
 from calamari_ros import convert, qos
 
@@ -31,6 +33,8 @@ class CrispDriver:
             )
         self._poses = node.create_publisher(PoseStamped, names.TARGET_POSE, qos.LATEST)
         self._wrenches = node.create_publisher(WrenchStamped, names.TARGET_WRENCH, qos.LATEST)
+        self._gains = node.create_publisher(Float64MultiArray, names.TARGET_STIFFNESS, qos.LATEST)
+        self._stiffness = np.zeros(6)
 
     def shared_topic(self) -> str | None:
         """A topic with two publishers, as when a simulator is started beside a real arm."""
@@ -49,7 +53,10 @@ class CrispDriver:
             joints,
         )
 
-    def send(self, stamp: float, base_from_tcp: Pose) -> None:
+    def send(self, stamp: float, base_from_tcp: Pose, stiffness: Array) -> None:
+        if not np.array_equal(stiffness, self._stiffness):
+            self._stiffness = stiffness
+            self._gains.publish(Float64MultiArray(data=stiffness.tolist()))
         header = convert.to_header(stamp)
         self._poses.publish(PoseStamped(header=header, pose=convert.to_pose(base_from_tcp)))
 
