@@ -4,8 +4,6 @@ import contextlib
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from calamari_bench.baselines import BlindPolicy, PaperExecutive
 from calamari_bench.local import LocalArm, LocalPredictor
 from calamari_bench.methods import Setup, policy_for
@@ -14,7 +12,7 @@ from calamari_core.errors import CalamariError, Code
 from calamari_core.protocols import ContactPlanner
 from calamari_episodes.episode import KeyFrame
 from calamari_mppi.reacher import Reacher
-from calamari_mppi.settings import CostWeights, MppiSettings, PlannerSettings
+from calamari_mppi.settings import CostWeights, MppiSettings
 from calamari_sim.renderer import Renderer
 from calamari_sim.scene import draw_scene, name_target
 from calamari_sim.simulator import Simulator

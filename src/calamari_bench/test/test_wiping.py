@@ -10,12 +10,12 @@ from calamari_bench.scoring import summarize
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import planar_pose, wrap, yaw_of
-from calamari_core.task import load_task
+from calamari_core.task import Task, load_task
 from calamari_core.tool import load_tool
 from calamari_mppi.reacher import Reacher
 from calamari_mppi.settings import PlannerSettings
 from calamari_sim.scene import draw_scene
-from calamari_sim.scene_file import SceneFile
+from calamari_sim.scene_file import SceneFile, load_scene_file
 from calamari_sim.simulator import Simulator
 
 SEED = 500_001
@@ -38,6 +38,27 @@ def test_each_tool_cleans_the_table_gently_and_stops(wipe, tool):
     assert (result["status"], result["score"]) == ("succeeded", 1)
     assert result["peak_force_n"] <= 15
     assert result["area_m2"] <= AREA_BUDGET
+
+
+@pytest.mark.parametrize("name", ["tilted", "whiteboard", "curved", "askew"])
+def test_any_surface_is_cleaned_with_an_even_force(wipe, config, name):
+    result = wipe(**dict(load_scene_file(config / f"scenes/{name}.yaml")))
+    assert (result["status"], result["score"]) == ("succeeded", 1)
+    assert result["force_in_band"] > 0.9
+
+
+def test_patches_among_mugs_and_boxes_are_cleaned_and_none_of_those_moves(wipe, config):
+    result = wipe(**dict(load_scene_file(config / "scenes/cluttered.yaml")))
+    assert (result["status"], result["score"], result["kept"]) == ("succeeded", 1, 1)
+
+
+def test_the_papers_stiffness_serves_in_the_simulator_but_is_refused_by_default(config, sponge):
+    task = Task(tool_kind="wiper", force=6, goal_limit=40, stiffness="paper_rigid")
+    assert (
+        run_episode(Setup([task], sponge, SceneFile(), "oracle", None), SEED, "wipe")["score"] == 1
+    )
+    with pytest.raises(CalamariError, match="controller accepts"):
+        BRIDGE.impedance.require_allowed(task.stiffness_vector)
 
 
 def test_a_clean_table_is_not_touched(wipe):

@@ -38,7 +38,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add = command(
         "bench",
         "bench.bench",
-        "score a task over seeds; or measure `table`, `stable-pose`, `speed` or `language`",
+        "score a task over seeds; or measure `table`, `stable-pose`, `speed`, `flow` or `language`",
     )
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")

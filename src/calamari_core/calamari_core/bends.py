@@ -8,12 +8,12 @@ import numpy as np
 
 from calamari_core.poses import Array, Pose, make_pose, planar_pose, rotation_matrix, yaw_of
 
-MAX_CURVATURE = 5.0  # 1/m
+_FLAT, MAX_CURVATURE = 1e-6, 5.0  # 1/m; a longer radius would swamp a float.
 
 
 def unrolled(points: Array, curvature: float) -> Array:
     """Points (..., 3) of the surface's frame, in unrolled coordinates."""
-    if not curvature:
+    if curvature < _FLAT:
         return points
     radius = 1 / curvature
     x, y, z = points[..., 0], points[..., 1], points[..., 2] + radius
@@ -22,7 +22,7 @@ def unrolled(points: Array, curvature: float) -> Array:
 
 def rolled(flat: Array, curvature: float) -> Array:
     """The inverse of `unrolled`."""
-    if not curvature:
+    if curvature < _FLAT:
         return flat
     angle, reach = flat[..., 1] * curvature, flat[..., 2] + 1 / curvature
     return np.stack(
@@ -40,3 +40,12 @@ def unrolled_pose(pose: Pose, curvature: float) -> Array:
     """The inverse of `rolled_pose`. A lean from the normal is dropped."""
     flat = unrolled(pose[:3, 3], curvature)
     return np.append(flat, yaw_of(rotation_matrix((flat[1] * curvature, 0, 0)) @ pose[:3, :3]))
+
+
+def above_surface(body: Array) -> Array:
+    """A convex body (N, 3), in unrolled coordinates, less its part below the surface."""
+    top = body[body[:, 2].argmax()]
+    if top[2] <= 0:
+        return body[:0]
+    shares = top[2] / np.maximum(top[2] - body[:, 2:], top[2])
+    return np.asarray(top + shares * (body - top))

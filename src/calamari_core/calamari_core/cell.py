@@ -1,13 +1,16 @@
 """What several nodes must agree on: where the arm may go, and how its controller is tuned."""
 
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from calamari_core.errors import bad_input
 from calamari_core.poses import Array
 from calamari_core.settings import Metres, Range, Settings, setting
+
+MAX_DRAG = 0.5  # Share of the force limit that a moving arm may add, to overcome its damping.
+_LEVEL_TILT = 0.7  # rad
 
 
 class Workspace(Settings):
@@ -51,6 +54,11 @@ class Workspace(Settings):
         return np.array([first, second, third, first + third - second])
 
     @property
+    def leans(self) -> bool:
+        """Whether the cell is set up for more than level surfaces."""
+        return self.tilt > _LEVEL_TILT
+
+    @property
     def surface_tilt(self) -> float:
         """The steepest surface (rad) that the hand can follow, with room to lean further."""
         return max(self.tilt - 0.25, 0)
@@ -80,7 +88,7 @@ class Impedance(Settings):
     rotational_stiffness: float = setting(60.0, "N m/rad", "Rotational stiffness.", ge=5, le=100)
     tilt_damping: float = setting(10.0, "N m s/rad", "Damping about base x and y.", ge=1, le=20)
     yaw_damping: float = setting(4.0, "N m s/rad", "Damping about base z.", ge=1, le=20)
-    caps: tuple[float, float] = setting(
+    caps: tuple[Annotated[float, Field(le=3000)], Annotated[float, Field(le=300)]] = setting(
         (900.0, 60.0), "N/m, N m/rad", "Most stiffness that the controller accepts from a task."
     )
 

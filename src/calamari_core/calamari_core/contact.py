@@ -8,6 +8,7 @@ import numpy as np
 from calamari_core.bends import rolled, rolled_pose, unrolled, unrolled_pose
 from calamari_core.poses import Array, Pose, invert, transform, wrap
 
+LONGEST_SLIDE = 0.2  # m; further marks are another patch, and the surface between them is clean.
 _CORNERS = np.array([[1, 1, 0], [-1, 1, 0], [-1, -1, 0], [1, -1, 0]]) / 2
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from calamari_core.bends import above_surface
 from calamari_core.camera import Camera
 from calamari_core.contact import ContactPatch
 from calamari_core.masks import fill_hulls, grow
@@ -79,8 +80,7 @@ class SurfaceGrid:
         border = int(margin / self.cell) + 1  # Shadows just outside the grid reach into it.
 
         def cast(body: Array) -> Array:
-            local = transform(grid_from_base, body)
-            local[:, 2] = local[:, 2].clip(min=0)  # What is below the surface hides none of it.
+            local = above_surface(transform(grid_from_base, body))
             # What is level with the eye or above it hides only the far distance.
             stretch = eye[2] / np.maximum(eye[2] - local[:, 2:], 0.02 * eye[2])
             return np.asarray((eye[:2] + (local[:, :2] - eye[:2]) * stretch) / self.cell + border)
@@ -107,7 +107,8 @@ class SurfaceGrid:
         """A camera image as seen from above; zero where the camera does not see the grid."""
         if self.curvature:
             pixels = camera.project(self.points).astype(np.float32)
-            fine = cv2.remap(image, cv2.resize(pixels, None, fx=2, fy=2), None, cv2.INTER_LINEAR)
+            u, v = cv2.split(cv2.resize(pixels, None, fx=2, fy=2))
+            fine = cv2.remap(image, u, v, cv2.INTER_LINEAR)
             return cv2.resize(fine, self.shape[::-1], interpolation=cv2.INTER_AREA)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         # Twice as fine, then averaged: a sharp camera must not alias small marks away.

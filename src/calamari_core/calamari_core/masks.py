@@ -13,7 +13,7 @@ _SUBPIXEL_BITS = 4
 def fill_hulls(shape: Sequence[int], point_sets: Iterable[Array]) -> Array:
     """A mask of the convex hulls of point sets, each (N, 2) as (column, row)."""
     canvas = np.zeros(shape, np.uint8)
-    for points in point_sets:
+    for points in filter(len, point_sets):
         hull = cv2.convexHull(np.rint(points * 2**_SUBPIXEL_BITS).astype(np.int32))
         cv2.fillConvexPoly(canvas, hull, (1,), shift=_SUBPIXEL_BITS)
     return canvas > 0

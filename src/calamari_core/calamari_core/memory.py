@@ -9,11 +9,11 @@ from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import RAMP, Dustpan
-from calamari_core.masks import fill_hulls, grow
+from calamari_core.masks import grow
 from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
 from calamari_core.surface import MIN_OBJECT_HEIGHT, bare_pixels
-from calamari_core.work_area import work_grid
+from calamari_core.work_area import work_area
 
 CELL = 0.0025  # m; a 6 mm mark spans two cells.
 LOOK_MARGIN = 0.035  # m; what is not bare this near the robot's silhouette needs another look.
@@ -37,11 +37,7 @@ class SurfaceMemory:
 
     def __init__(self, frame: Frame, workspace: Workspace | None, loose: bool = False) -> None:
         self._loose = loose
-        self.grid = work_grid(frame, workspace, CELL)
-        corners = workspace and workspace.corners
-        self._in_bounds = np.ones(self.grid.shape, bool)
-        if corners is not None:
-            self._in_bounds = fill_hulls(self.grid.shape, [self.grid.to_cells(corners)])
+        self.grid, self._in_bounds = work_area(frame, workspace, CELL)
         self.color = np.zeros((*self.grid.shape, 3), np.uint8)
         self.background: Array = self.color.copy()  # In the latest frame.
         self.contrast = np.zeros((*self.grid.shape, 3), np.float32)  # log(colour / background)

@@ -17,7 +17,10 @@ _SMOOTHING = 2.5  # pixels; it lets a 3 cm wall stand out from the depth's noise
 _MIN_HEIGHT = 0.011  # m
 _ROBOT_MARGIN = 0.015  # m
 _OBSTACLE_HEIGHT, _OBSTACLE_REACH, _OBSTACLE_CELL = 0.02, 1.2, 0.015  # m
-_MIN_OBSTACLE_PIXELS = 6  # In a cell; fewer are stray readings.
+_NONE = np.empty((0, 3))
+_MAX_BEND = 1.2  # rad round a bent surface; what lies further is beneath it.
+_THIN_HEIGHT = 0.04  # m
+_MIN_OBSTACLE_PIXELS = 4  # In a cell; fewer are stray readings.
 
 
 class Relief:
@@ -53,9 +56,14 @@ class Relief:
 
         noise = depth_noise(depth) * np.abs(self._rays[..., 2])
         self.sunken = self.known & (self.points[..., 2] < -0.1)  # Beyond the table's edge.
+        self.sunken |= self.known & (np.abs(self.points[..., 1]) * curvature > _MAX_BEND)
         height = smoothed(self.known & ~self.sunken)
         self.raised = self.known & ~self.sunken & (height > np.maximum(_MIN_HEIGHT, 2.2 * noise))
         self._solid = self.raised & (height > np.maximum(_OBSTACLE_HEIGHT, 4 * noise))
+        # Smoothing loses what is thin, such as a mug's handle, but that is too high to be noise.
+        self._solid |= (
+            self.known & ~self.sunken & (self.points[..., 2] > np.maximum(_THIN_HEIGHT, 7 * noise))
+        )
 
     def on_surface(self, u: Array, v: Array) -> Array:
         """Where the rays through pixels meet the surface, (N, 2)."""
@@ -69,11 +77,15 @@ class Relief:
             self.robot[v.clip(0, len(self.robot) - 1), u.clip(0, self.robot.shape[1] - 1)]
         )
 
-    def obstacles(self) -> Array:
-        """The highest point (N, 3) of each small column of raised things, in the base frame."""
+    def obstacles(self, known: Array = _NONE) -> Array:
+        """The highest point (N, 3) of each small column of raised things, in the base frame.
+
+        Of the tops that were `known` before, it keeps those that the robot now hides.
+        """
         points = self.points[self._solid & (self.points[..., 2] > _MIN_HEIGHT)]
         points = points[np.abs(points).max(axis=1) < _OBSTACLE_REACH]
         points = points[np.argsort(-points[:, 2])]
         columns = np.floor(points[:, :2] / _OBSTACLE_CELL) @ (1, 1000)
         _, highest, counts = np.unique(columns, return_index=True, return_counts=True)
-        return self._surface.points_at(points[highest[counts >= _MIN_OBSTACLE_PIXELS]])
+        seen = self._surface.points_at(points[highest[counts >= _MIN_OBSTACLE_PIXELS]])
+        return np.vstack([known[self.hides(known)], seen])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from calamari_core.bends import unrolled
+from calamari_core.bends import above_surface, unrolled
 from calamari_core.camera import Camera, Frame, depth_noise
 from calamari_core.cell import inside
 from calamari_core.contact import ContactPatch
@@ -75,7 +75,8 @@ def _dominant_plane(
         inliers = points[_near(points, plane[None])[0]]
         # Stereo noise is even in inverse depth, where a plane is linear in the pixel.
         plane = np.linalg.lstsq(inliers / inliers[:, 2:], 1 / inliers[:, 2], rcond=None)[0]
-    return plane, len(inliers)
+    is_too_steep = up is not None and -plane @ up < np.cos(max_tilt) * np.linalg.norm(plane)
+    return (None, 0) if is_too_steep else (plane, len(inliers))
 
 
 def robot_pixels(
@@ -87,7 +88,7 @@ def robot_pixels(
 ) -> Array:
     """The robot's silhouette at every `stride`th pixel, less what is below the surface."""
     surface = ContactPatch(base_from_surface, 0, 0, curvature)
-    raised = (surface.points_at(surface.places_of(body).clip((-9, -9, 0))) for body in robot)
+    raised = (surface.points_at(above_surface(surface.places_of(body))) for body in robot)
     shape = (-(-camera.height // stride), -(-camera.width // stride))
     return fill_hulls(shape, (camera.project(body) / stride for body in raised))
 

@@ -9,6 +9,7 @@ from calamari_core.bends import MAX_CURVATURE, unrolled
 from calamari_core.camera import Frame, depth_noise
 from calamari_core.cell import Workspace, inside
 from calamari_core.grid import SurfaceGrid
+from calamari_core.masks import fill_hulls
 from calamari_core.poses import (
     Array,
     Pose,
@@ -18,27 +19,32 @@ from calamari_core.poses import (
     rotation_matrix,
     transform,
 )
-from calamari_core.surface import MAX_TILT, bare_pixels, fit_surface
+from calamari_core.surface import bare_pixels, fit_surface
 
 _MAX_REACH = 0.8  # m from the surface's centre, when no workspace bounds it.
 _MIN_CURVATURE, _BETTER_FIT = 0.4, 1.15  # 1/m, and how many more points a bend must explain.
 _STRIDE = 8  # pixels
 
 
-def work_grid(frame: Frame, workspace: Workspace | None, cell: float) -> SurfaceGrid:
+def work_area(frame: Frame, workspace: Workspace | None, cell: float) -> tuple[SurfaceGrid, Array]:
+    """The grid, and which of its cells are to be worked on."""
+    curvature, is_outlined = 0.0, True
     if workspace is None:
         surface = fit_surface(frame)
-        return SurfaceGrid.around(surface, _bare_points(frame, surface, 0), cell)
-    if (corners := workspace.corners) is not None:
-        return SurfaceGrid.around(_through(corners, frame.camera.position), corners, cell)
-    bounds = workspace.surface_bounds
-    surface = fit_surface(frame, bounds, workspace.surface_tilt)
-    if workspace.surface_tilt <= MAX_TILT:
-        return SurfaceGrid.around(surface, _under_the_box(surface, bounds), cell)
-    surface, curvature = _bend(frame, surface, bounds)
-    points = _bare_points(frame, surface, curvature)
-    points = np.vstack([points[inside(bounds, points)], surface[:3, 3]])
-    return SurfaceGrid.around(surface, points, cell, curvature)
+        points, is_outlined = _bare_points(frame, surface, 0), False
+    elif workspace.corners is not None:
+        surface, points = _through(workspace.corners, frame.camera.position), workspace.corners
+    else:
+        bounds = workspace.surface_bounds
+        surface = fit_surface(frame, bounds, workspace.surface_tilt)
+        if workspace.leans:
+            surface, curvature = _bend(frame, surface, bounds)
+            points = _bare_points(frame, surface, curvature)
+            points = np.vstack([points[inside(bounds, points)], surface[:3, 3]])
+        else:
+            points, is_outlined = _under_the_box(surface, bounds), False
+    grid = SurfaceGrid.around(surface, points, cell, curvature)
+    return grid, fill_hulls(grid.shape, [grid.to_cells(points)]) | (not is_outlined)
 
 
 def _through(corners: Array, eye: Array) -> Pose:

@@ -60,7 +60,7 @@ def test_a_mirror_is_not_rigid():
 
 def test_a_sweep_turns_a_rectangle_the_short_way():
     start = ContactPatch(poses.planar_pose(0, 0, 0, np.radians(170)), 0.15, 0.07)
-    patches = sweep(start, poses.planar_pose(0.1, 0))
+    patches = sweep(start, start.at(poses.planar_pose(0.1, 0)))
     assert np.degrees(poses.yaw_of(patches[0].pose)) == pytest.approx(-10)
     np.testing.assert_allclose(
         [patches[0].center, patches[-1].center], [(0, 0, 0), (0.1, 0, 0)], atol=1e-12

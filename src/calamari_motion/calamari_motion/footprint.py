@@ -11,7 +11,8 @@ from calamari_motion.kinematics import finger_opening
 
 MARGIN = 0.011  # m to keep from an obstacle
 _HEADROOM = 0.015  # m by which a part must pass over one
-_WRIST = np.array([[-0.085, -0.085, -0.3], [0.085, 0.085, -0.105]])  # m, in the TCP's frame
+_WRIST = np.array([[-0.045, -0.088, -0.16], [0.045, 0.088, -0.105]])  # m, in the TCP's frame
+ARM_ABOVE_WRIST = 0.04  # m; what is higher than the wrist's underside by this can meet the arm.
 
 
 def body_boxes(tool: Tool) -> Array:

@@ -14,9 +14,9 @@ from calamari_motion.model import arm_spec, drop_visuals
 
 READY_JOINTS = np.array([0, -0.4, 0, -2.3, 0, 1.9, np.pi / 4])
 # Holding joints 3 and 5 near zero keeps the arm in one upright plane, where the wrist is strong.
-TOOL_POSTURE = np.array([0, 0, 1, 0, 1, 0, 0])
+UPRIGHT_POSTURE = np.array([0, 0, 1, 0, 1, 0, 0])
 # A leaning hand turns joint 5 far. A spring there would wind up, and then snap the elbow through.
-HAND_POSTURE = np.array([0, 0, 1, 0, 0, 0, 0])
+LEANING_POSTURE = np.array([0, 0, 1, 0, 0, 0, 0])
 _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
 TOOL_LEAD = (15.0, 3.0)  # N and N m with which the bridge's target can pull a tool
@@ -32,12 +32,12 @@ def finger_opening(tool: Tool | None) -> float:
 
 
 class Kinematics:
-    def __init__(self, tool: Tool | None) -> None:
+    def __init__(self, tool: Tool | None, leaning: bool = False) -> None:
         spec = arm_spec(finger_opening(tool))
         drop_visuals(spec)
         self._model = model = spec.compile()
         self._data = mujoco.MjData(model)
-        self._posture = TOOL_POSTURE if tool else HAND_POSTURE
+        self.posture = LEANING_POSTURE if leaning or not tool else UPRIGHT_POSTURE
         self._tcp = model.site("tcp").id
         self._limits = (model.jnt_range + np.array([_JOINT_MARGIN, -_JOINT_MARGIN])).T
         self._tool_parts = (
@@ -69,7 +69,7 @@ class Kinematics:
                 return joints
             jacobian = self._jacobian()
             error = np.concatenate([limit_norm(shift, 0.05), limit_norm(turn, 0.2)])
-            posture = -0.5 * self._posture * joints  # In the null space, as in the controller.
+            posture = -0.5 * self.posture * joints  # In the null space, as in the controller.
             error -= jacobian @ posture
             step = posture + jacobian.T @ np.linalg.solve(
                 jacobian @ jacobian.T + 1e-4 * np.eye(6), error
@@ -134,6 +134,6 @@ class Kinematics:
 
     def _steering(self) -> Array:
         """(7, 6): joint speeds for a twist, while the posture spring holds the elbow."""
-        jacobian, yielding = self._jacobian(), 1 / (1 + 30 * self._posture)
+        jacobian, yielding = self._jacobian(), 1 / (1 + 30 * self.posture)
         weighted = yielding[:, None] * jacobian.T
         return np.asarray(weighted @ np.linalg.inv(jacobian @ weighted + 1e-5 * np.eye(6)))

@@ -1,7 +1,7 @@
 """Whether the arm can bring its tool to a contact goal."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,15 +12,15 @@ from calamari_core.poses import Array, Pose, invert, planar_pose, transform, wra
 from calamari_core.protocols import ArmState
 from calamari_core.tool import Tool
 from calamari_motion.clearance import Clearance, Situation
-from calamari_motion.footprint import MARGIN, body_boxes, least_gaps
+from calamari_motion.footprint import ARM_ABOVE_WRIST, MARGIN, body_boxes, least_gaps
 from calamari_motion.kinematics import Kinematics
 from calamari_motion.travel import at_travel_height, hand_meets, path_clear_of
 
 _NOTHING = np.empty((0, 3))
 _OVERLAP = 0.008  # m that the tool's edge must reach past a goal's centre.
 _SHARES = np.linspace(-1, 1, 7)
-_SLACK, _ROOMY, _NEARBY = 0.002, 0.04, 0.25  # m
-_MAX_FITS = 8  # Tried for reach
+_SLACK, _NEARBY = 0.002, 0.25  # m
+_MAX_FITS, _OTHER_FIT = 16, (0.03, 0.6)  # How many are tried; m and rad between them
 _EASY_RADIUS = (0.36, 0.68)  # m from the base's axis. A stretched arm follows 1 cm less exactly.
 
 
@@ -76,8 +76,8 @@ class Reach:
             joints = reached
         return True
 
-    def fitted(self, goal: ContactPatch, state: ArmState, obstacles: Array) -> ContactPatch | None:
-        """The nearest patch that covers the goal's centre, and is clear and in reach."""
+    def fits(self, goal: ContactPatch, state: ArmState, obstacles: Array) -> Iterator[ContactPatch]:
+        """Patches that cover the goal's centre and are clear and in reach, the nearest first."""
         face = self._tool.touch_at(np.eye(4), goal.curvature)
         room = np.maximum(np.array([face.length, face.width]) / 2 - _OVERLAP, 0)
         yaws = np.arange(-6, 6) * np.pi / 12 if not goal.curvature else np.zeros(1)
@@ -90,19 +90,20 @@ class Reach:
         edginess = np.maximum(np.abs(along) / (room[0] + 1e-6), np.abs(across) / (room[1] + 1e-6))
         places = places[np.argsort(edginess + 3 * np.abs(offsets) + 0.3 * np.abs(yaw))]
         places = places[self._gaps(goal, places, obstacles) > MARGIN + _SLACK]
-        inwards = goal.places_of(self._workspace.surface_bounds.mean(axis=0))[:2]
-        # What is out of reach here can only be in reach nearer to the middle.
-        nearer = places[1:][
-            places[1:, :2] @ inwards > 0.8 * np.hypot(*inwards) * np.hypot(*places[1:, :2].T)
-        ]
-        for place in (*places[:1], *nearer[:: 1 + len(nearer) // _MAX_FITS]):
-            moved = goal.at(goal.pose_at(*place))
+        for _ in range(_MAX_FITS):
+            if not len(places):
+                return
+            moved = goal.at(goal.pose_at(*places[0]))
             if self._face_pose(moved, state, obstacles) is not None:
-                return moved
-        return None
+                yield moved
+            apart = np.abs(places - places[0])  # The next must differ enough to be worth a try.
+            places = places[
+                (np.hypot(*apart.T[:2]) > _OTHER_FIT[0]) | (apart[:, 3] > _OTHER_FIT[1])
+            ]
 
-    def has_room(self, goal: ContactPatch, obstacles: Array) -> bool:
-        return bool(self._gaps(goal, np.zeros((1, 4)), obstacles)[0] > _ROOMY)
+    def gap(self, goal: ContactPatch, obstacles: Array) -> float:
+        """From the tool, hand and wrist at the goal to the nearest obstacle, in m."""
+        return float(self._gaps(goal, np.zeros((1, 4)), obstacles)[0])
 
     def can_slide(self, start: ContactPatch, goal: ContactPatch, obstacles: Array) -> bool:
         places = np.array([goal.place_of(patch.pose) for patch in sweep(start, goal, 0.01)])
@@ -113,13 +114,15 @@ class Reach:
         """(N,) to the nearest obstacle, for the tool at places (N, 4), turned either way."""
         tops = goal.places_of(obstacles)
         tops = tops[np.hypot(*tops[:, :2].T) < _NEARBY + np.hypot(*places[:, :2].T).max()]
-        twins = (least_gaps(places + np.array([0, 0, 0, turn]), tops, self._boxes) for turn in (0, np.pi))
+        twins = (
+            least_gaps(places + np.array([0, 0, 0, turn]), tops, self._boxes) for turn in (0, np.pi)
+        )
         return np.asarray(np.min([each.min(axis=1, initial=1) for each in twins], axis=0))
 
     def _arm_clearance(self, surface: Pose, obstacles: Array) -> Clearance | None:
         """Only tall things can meet the arm; the footprint covers the rest."""
         tops = transform(invert(surface), obstacles)
-        tall = tops[tops[:, 2] > self._boxes[-1, -1]]
+        tall = tops[tops[:, 2] > self._boxes[-1, -1] + ARM_ABOVE_WRIST]
         return Clearance(surface, tall, None, with_table=False) if len(tall) else None
 
     def _face_pose(

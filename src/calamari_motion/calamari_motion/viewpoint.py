@@ -9,13 +9,14 @@ from calamari_core.grid import SurfaceGrid
 from calamari_core.memory import LOOK_MARGIN
 from calamari_core.poses import Array, Pose, make_pose, planar_pose
 from calamari_core.protocols import ArmState, Prediction
-from calamari_motion.kinematics import Kinematics
+from calamari_motion.kinematics import TOOL_LEAD, Kinematics
 
 _STEPS = np.arange(-0.42, 0.43, 0.07)
 _SHIFTS = np.array(sorted(itertools.product(_STEPS, _STEPS, (0, 0.07, 0.14)), key=np.linalg.norm))
 _SLACK = 0.015  # m; the arm stops a little short, and its elbow may differ from the plan.
 _MIN_RADIUS = 0.33  # m from the base's axis; nearer, the hand meets the shoulder.
-_STRAIGHT_ELBOW = -1.35  # rad at joint 4; beyond it, joint friction can stall a path.
+_NEARLY_STRAIGHT, _MAX_WRIST_ROLL = 0.4, 0.7  # rad at joints 6 and 5; such a wrist stalls.
+_MIN_LEVERAGE = 0.72  # With less, as at full stretch, joint friction can stall a path.
 
 
 def pose_to_look_from(
@@ -27,12 +28,20 @@ def pose_to_look_from(
     """
     if not len(view.unseen):
         return None
-    grid = SurfaceGrid.around(view.base_from_surface, view.unseen, cell=0.005)
+    # On a bent surface they lie below its plane, so follow each line of sight to that.
+    surface, eye = view.base_from_surface, view.viewpoint
+    sights = view.unseen - eye
+    unseen = (
+        eye
+        + sights * ((surface[:3, 3] - eye) @ surface[:3, 2] / (sights @ surface[:3, 2]))[:, None]
+    )
+    grid = SurfaceGrid.around(surface, unseen, cell=0.005)
 
     def hidden(joints: Array) -> int:
         shadow = grid.shadow(kinematics.bodies(joints), view.viewpoint, LOOK_MARGIN + _SLACK)
-        return int(grid.sample(shadow, view.unseen).sum())
+        return int(grid.sample(shadow, unseen).sum())
 
+    least_leverage = min(_MIN_LEVERAGE, 0.9 * kinematics.leverage(state.joints, *TOOL_LEAD))
     best, fewest = None, hidden(state.joints)
     for shift in _SHIFTS @ view.base_from_surface[:3, :3].T:
         if fewest == 0:
@@ -42,8 +51,11 @@ def pose_to_look_from(
             continue
         if not all(kinematics.clears_the_base(planar_pose(*(s * shift)) @ start) for s in (0.5, 1)):
             continue
-        joints = kinematics.inverse(pose, state.joints)
-        if joints is None or joints[3] > _STRAIGHT_ELBOW:
+        joints = kinematics.inverse(pose, state.joints, settle=workspace.leans)
+        if joints is None or kinematics.leverage(joints, *TOOL_LEAD) < least_leverage:
+            continue
+        is_straight = min(abs(q[5] - np.pi) for q in (joints, state.joints)) < _NEARLY_STRAIGHT
+        if is_straight and abs(joints[4] - state.joints[4]) > _MAX_WRIST_ROLL:
             continue
         # A longer trip has to earn its time.
         if (count := hidden(joints)) < 0.8 * fewest:

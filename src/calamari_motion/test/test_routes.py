@@ -48,7 +48,7 @@ def test_the_elbow_is_checked_too(kinematics):
 
 
 def test_fingertips_come_near_the_table_only_on_the_slow_line(kinematics):
-    reach, near = router(kinematics).reach, down(0.5, 0, 0.015)
+    reach, near = router(kinematics).reach, down(0.6, 0, 0.015)
     assert reach(READY_JOINTS, near, Situation()) is None
     assert reach(READY_JOINTS, near, Situation(close=True)) is not None
     assert reach(READY_JOINTS, planar_pose(0, 0, -0.007) @ near, Situation(close=True)) is None

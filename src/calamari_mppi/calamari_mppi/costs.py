@@ -8,7 +8,7 @@ from calamari_mppi.problem import Problem, Rollouts
 
 _EDGE_WIDTH = 0.004  # m; soft edges make the IoU smooth in yaw.
 _ALLOWED_PENETRATION = 0.001  # m
-_WEAK = 0.5  # Leverage below which friction may stall the arm.
+_WEAK = 0.35  # Leverage below which friction may stall the arm.
 
 
 def distance(rollouts: Rollouts, problem: Problem) -> Tensor:

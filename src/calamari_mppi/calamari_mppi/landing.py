@@ -8,13 +8,14 @@ from calamari_core.poses import Array, Pose, invert, limit_norm, planar_pose, tr
 from calamari_core.protocols import COMMAND_PERIOD, Arm, ArmState, Course
 from calamari_core.tool import Tool
 from calamari_motion.footprint import MARGIN, body_boxes, least_gaps
-from calamari_motion.travel import path_over
+from calamari_motion.travel import path_clear_of, path_over
 
 HOVER_HEIGHT = 0.025  # m; also how far below the seen surface the tool feels for it.
 LANDING_SPEED = 0.01  # m/s
 TOUCH_FORCE = 2.0  # N
 _CENTERING_GAIN, _MAX_DRIFT = 2.0, 0.008  # 1/s and m
 _PRESS_DEPTH = 0.012  # m; any lower, and the tool has missed what it should press.
+_WRIST, _EASY_RADIUS = 0.21, 0.45  # m behind the TCP; and from the base's axis
 _LEAD_IN = 0.025  # m; landing short of the goal makes the tool slide over it.
 
 
@@ -34,6 +35,8 @@ def land(
         return face.pose_at(x, y, height) @ tool.face_from_tcp
 
     *across, hover = path_over(start, above(HOVER_HEIGHT), goal.pose, tool)
+    if len(course.obstacles):
+        across = path_clear_of(course.obstacles, start, hover, goal.pose, tool)
     arm.follow_path(across)
     arm.tare()  # Up here, since a surface that is higher than it looked must not be tared away.
     arm.follow_path([hover])
@@ -56,8 +59,10 @@ def land(
 
 
 def _lead_in(face: ContactPatch, tool: Tool, obstacles: Array) -> Array:
-    """Where (2,) to land: if it is clear, towards the robot, where there is reach to spare."""
-    inward = np.copysign(_LEAD_IN, face.places_of(np.zeros(3))[0])
+    """Where (2,) to land: if it is clear, on the side where there is reach to spare."""
+    wrist = (face.pose @ tool.face_from_tcp @ planar_pose(0, 0, -_WRIST))[:2, 3]
+    easier = wrist * (_EASY_RADIUS / np.linalg.norm(wrist) - 1)
+    inward = np.copysign(_LEAD_IN, easier @ face.pose[:2, 0])
     places = np.pad(inward * np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0, 0)]), ((0, 0), (0, 2)))
     gaps = least_gaps(places, face.places_of(obstacles), body_boxes(tool)).min(axis=1, initial=1)
     return np.asarray(places[gaps.clip(max=2 * MARGIN).argmax(), :2])

@@ -30,7 +30,7 @@ class Plan(NamedTuple):
     rollouts: Tensor  # (S, H, 4) places
 
 
-def _bounded(actions: Tensor, bounds: Tensor) -> Tensor:
+def bounded(actions: Tensor, bounds: Tensor) -> Tensor:
     # A disc rather than a box, so that the tool heads straight for a distant goal.
     x, y, rise, turn = actions.unbind(-1)
     scale = bounds[0] / (x**2 + y**2).sqrt().clamp(min=bounds[0])
@@ -65,7 +65,7 @@ def improve(
     """
     problem = unpack(packed)
     shifted = mean.lerp(torch.cat([mean[1:], mean[-1:]]), tuning[1])
-    actions = _bounded(shifted + noise, problem.bounds)
+    actions = bounded(shifted + noise, problem.bounds)
     rollouts = roll_out(actions, problem, parts)
     cost = functools.reduce(torch.add, weighted_costs(rollouts, problem, parts, tuning[2:]))
     shares = torch.softmax(-cost.mean(1) / tuning[0], 0)

@@ -7,11 +7,11 @@ from calamari_core.protocols import COMMAND_PERIOD, ArmState
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
 
-_PROPORTION = 0.9
-_FORESIGHT = 1.3  # Times the modelled friction; the hand also tilts against it, which adds to it.
-_TURNING = 0.015  # rad/s at which a joint's friction is nearly full.
+_PROPORTION = 1.3
+_FORESIGHT = 0.8  # Share of the joints' modelled friction that is countered ahead of time.
+_TURNING = 0.02  # rad/s at which a joint's friction is nearly full.
 _MIN_SPAN = 0.04  # m; a narrower face cannot feel how it lies.
-_LEVELLING, _MAX_LEAN = 0.4, 0.06  # rad/s for each N m, and rad
+_LEVELLING, _MAX_LEAN = 0.07, 0.06  # rad/s for each N m, and rad
 
 
 class Pressure:

@@ -7,11 +7,12 @@ import numpy as np
 
 from calamari_core.bends import MAX_CURVATURE
 from calamari_core.contact import ContactPatch
-from calamari_core.errors import bad_input
+from calamari_core.errors import CalamariError, Code, bad_input
 from calamari_core.poses import Pose, is_rigid
 from calamari_core.protocols import NO_COURSE, Arm, ArmState, Course, halting_on_failure
 from calamari_core.task import MAX_FORCE, MIN_FORCE
 from calamari_core.tool import Tool
+from calamari_motion.footprint import MARGIN
 from calamari_motion.kinematics import Kinematics
 from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height
@@ -44,7 +45,7 @@ class Reacher:
     ) -> None:
         self._arm, self._tool, self._settings, self._on_step = arm, tool, settings, on_step
         self.mppi = Mppi(settings.mppi, settings.slide, tool)
-        self._kinematics = Kinematics(tool)
+        self._kinematics = Kinematics(tool, settings.workspace.leans)
         self._reach = Reach(tool, self._kinematics, settings.workspace)
         self._left_on: tuple[ContactPatch, Slide] | None = None  # As the last goal left the tool.
         self._kept_target: Pose = np.eye(4)
@@ -61,6 +62,11 @@ class Reacher:
         arm, tool = self._arm, self._tool
         state = arm.state()
         face = self._reach.face_pose(goal, state)
+        if self._reach.gap(goal, course.obstacles) < MARGIN / 2:
+            raise CalamariError(
+                Code.UNREACHABLE,
+                "At the goal, the tool or the hand would meet an obstacle. Move one.",
+            )
         if not stay_in_contact:
             course = course._replace(then=None)
         with halting_on_failure(arm):
@@ -68,7 +74,14 @@ class Reacher:
             self._left_on = None
             if slide is None:
                 state = land(arm, tool, goal, face, press, course)
-                slide = Slide(state, tool, self.mppi, self._kinematics, self._settings.slide, self._settings.impedance.damping)
+                slide = Slide(
+                    state,
+                    tool,
+                    self.mppi,
+                    self._kinematics,
+                    self._settings.slide,
+                    self._settings.impedance.damping,
+                )
             slide.aim(goal, face, force, press, course, state)
             touched = self._follow(slide, goal, course, state)
             arm.keep()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from calamari_core.cell import MAX_DRAG
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import Array, Pose, limit_norm, make_pose, rotation_matrix, wrap
@@ -118,7 +119,7 @@ class Slide:
             return None
         self._check_progress(state.stamp)
 
-        if not self._flows:
+        if not (self._flows or len(self._tops)):  # Otherwise the plan may rightly bend.
             velocity[:2] = self._on_track(velocity[:2])
         twist = np.concatenate([axes[:, :2] @ velocity[:2], axes[:, 2] * velocity[3]])
         push = self._pressure.push(state, beneath[:3, 2], self._force, twist)
@@ -129,13 +130,17 @@ class Slide:
         return goal.pose_at(*self._reference) @ lean @ self._tool.face_from_tcp
 
     def _advance(self, step: Array, push: float, stiffness: Array, normal: Array) -> None:
-        stride = _PRESSING_PACE * self._settings.speed * COMMAND_PERIOD
-        step[2] = np.clip(step[2] - push / (stiffness[:3] @ normal**2), -stride, stride)
+        stride, firmness = (
+            _PRESSING_PACE * self._settings.speed * COMMAND_PERIOD,
+            stiffness[:3] @ normal**2,
+        )
+        step[2] = np.clip(step[2] - push / firmness, -stride, stride)
         # Integrating overcomes joint friction; bounding the lead keeps it from winding up.
-        lead, most = self._reference + step - self.place, _LEAD_FORCE / stiffness[:3].max()
-        twist = _LEAD_TORQUE / stiffness[3:].max()
-        lead[:2] = limit_norm(lead[:2], most + self._drag / stiffness[:3].max())
-        lead[2:] = np.clip((lead[2], wrap(lead[3])), (-most, -twist), (most, twist))
+        lead = self._reference + step - self.place
+        pull = _LEAD_FORCE + min(self._drag, MAX_DRAG * _LEAD_FORCE)
+        lead[:2] = limit_norm(lead[:2], pull / stiffness[:3].max())
+        most = np.array([_LEAD_FORCE / firmness, _LEAD_TORQUE / stiffness[3:].max()])
+        lead[2:] = np.clip((lead[2], wrap(lead[3])), -most, most)
         self._reference = self.place + lead
 
     def _survey(self, state: ArmState, axes: Array) -> None:

@@ -72,8 +72,7 @@ class Observer:
             relief = Relief(frame, frame_of_relief, robot, grid.curvature)
             if skill == "sweep":
                 self.pans.update(relief)
-            hidden = self._tops[relief.hides(self._tops)]
-            self._tops = np.vstack([hidden, relief.obstacles()])
+            self._tops = relief.obstacles(self._tops)
         if query.touched:
             self.attempts += self._aimed_at
         self._aimed_at[:] = False

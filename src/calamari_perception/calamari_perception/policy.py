@@ -11,7 +11,7 @@ import torch
 
 from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
-from calamari_core.contact import ContactPatch, sweep
+from calamari_core.contact import LONGEST_SLIDE, ContactPatch, sweep
 from calamari_core.devices import require_device
 from calamari_core.masks import grow
 from calamari_core.poses import Array
@@ -80,6 +80,10 @@ class ContactPolicy:
         if observer.marks:  # Whatever else looks like a mark, aim only at one that was named.
             near = grow(observer.marks.named & ~observer.memory.covered, _NEAR_MARK)
             maps.logits[0, torch.from_numpy(~near[::STRIDE, ::STRIDE])] = -torch.inf
+        if (last := observer.memory.last_contact) and observer.intent.skill == "wipe":
+            cells = observer.memory.grid.points[::STRIDE, ::STRIDE]  # Finish this patch first.
+            far = np.linalg.norm(cells - last.center, axis=-1) > LONGEST_SLIDE
+            maps.logits[0, torch.from_numpy(far)] = -torch.inf
         may_be_clean = observer.memory.is_untouched and not observer.intent.target
         vector = best_goal(maps, _FIRST_TOUCH_LOGIT if may_be_clean else 0)
         if vector is None:

@@ -32,24 +32,24 @@ class WipeDemonstrator:
     def __init__(self, truth: WipeTruth, tool: Tool, workspace: Workspace) -> None:
         self._truth, self._face, self._workspace = truth, tool.face, workspace
         self._memory: SurfaceMemory | None = None
-        self._tops: Array | None = None
+        self._tops: Array = np.empty((0, 3))
         self._believed = np.zeros(len(truth.specks), bool)
 
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
         self._memory = memory = self._memory or SurfaceMemory(frame, self._workspace)
         memory.update(frame, robot, query)
         grid, specks = memory.grid, self._truth.specks
+        if not query.planned:
+            self._tops = Relief(frame, grid.middle, robot, grid.curvature).obstacles(self._tops)
         visible = grid.sample(memory.visible, specks)
         self._believed[visible] = (self._truth.remaining & self._truth.wanted)[visible]
         wanted = specks[self._believed & ~grid.sample(memory.covered, specks)]
         if not len(wanted):
-            return memory.prediction(None, "wipe")
+            return dataclasses.replace(memory.prediction(None, "wipe"), obstacles=self._tops)
         last = grid.origin.place_of(memory.last_contact.pose) if memory.last_contact else None
         x, y, yaw = _best_patch(grid.origin.places_of(wanted)[:, :2], last)
         pose = grid.origin.pose_at(x, y, 0, 0 if grid.curvature else yaw)
         goal = ContactPatch(pose, self._face.length, self._face.width, grid.curvature)
-        if self._tops is None:
-            self._tops = Relief(frame, grid.middle, robot, grid.curvature).obstacles()
         return dataclasses.replace(memory.prediction(goal, "wipe"), obstacles=self._tops)
 
 

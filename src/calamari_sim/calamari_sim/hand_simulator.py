@@ -7,7 +7,7 @@ from calamari_core.clouds import TALL_ENOUGH
 from calamari_core.hand import MAX_OPENING, MIN_GRIP, HandCommand
 from calamari_core.poses import Array, transform
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading
-from calamari_motion.kinematics import HAND_POSTURE, READY_JOINTS, Kinematics
+from calamari_motion.kinematics import LEANING_POSTURE, READY_JOINTS, Kinematics
 from calamari_motion.routes import parking_pose
 from calamari_sim.piece_bodies import FINGER_STIFFNESS
 from calamari_sim.scene import Scene
@@ -32,7 +32,7 @@ class HandSimulator(SimulatedArm):
         )
         assert joints is not None
         super().__init__(
-            scene, model, np.append(joints, [MAX_OPENING / 2] * 2), impedance, HAND_POSTURE
+            scene, model, np.append(joints, [MAX_OPENING / 2] * 2), impedance, LEANING_POSTURE
         )
         self.hand_command = HandCommand(MAX_OPENING)
         self.data.ctrl[:] = MAX_OPENING / 2

@@ -28,7 +28,7 @@ class PressureTruth:
             return
         place = np.array([x, y])
         if self._since_sliding is not None:
-            self._since_sliding.append(force @ surface.pose_at(x, y)[:3, 2])
+            self._since_sliding.append(float(force @ surface.pose_at(x, y)[:3, 2]))
         if self._marked_at is None:
             self._marked_at = place
         elif force.any() and np.linalg.norm(place - self._marked_at) > _SLIDING:

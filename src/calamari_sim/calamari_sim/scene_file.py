@@ -188,7 +188,7 @@ class SceneFile(Settings):
         cell: dict[str, Any] = {"impedance.caps": [3000.0, 300.0]}  # A simulated arm takes any.
         if not self.table.is_level:
             cell |= {"workspace.tilt": 1.15, "limits.torque": 5.0}
-            cell |= {"workspace.surface_x": [0.2, 0.8], "workspace.surface_z": [-0.2, 0.8]}
+            cell |= {"workspace.surface_x": [0.22, 0.85], "workspace.surface_z": [-0.2, 0.8]}
         if self.table.whiteboard:
             cell |= {"workspace.tilt": 1.95, "workspace.surface_x": [0.55, 0.8]}
             cell |= {"workspace.surface_z": [0.1, 0.75]}

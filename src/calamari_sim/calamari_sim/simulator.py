@@ -8,7 +8,7 @@ from calamari_core.errors import bad_input
 from calamari_core.poses import Array, Pose
 from calamari_core.protocols import ArmReading
 from calamari_core.tool import Tool
-from calamari_motion.kinematics import READY_JOINTS, TOOL_POSTURE, Kinematics
+from calamari_motion.kinematics import READY_JOINTS, Kinematics
 from calamari_sim.button_truth import ButtonTruth
 from calamari_sim.clutter import unmoved
 from calamari_sim.pressure_truth import PressureTruth
@@ -20,6 +20,7 @@ from calamari_sim.wipe_truth import WipeTruth
 from calamari_sim.world import build_model
 
 _START = (0.36, 0.0, 0.16)  # m: the tool's base x and y, and its height over the table.
+_WRIST_ROLL = np.array([0, 0, 0, 0, 1.4, 0, -1.4])
 
 
 def _start_pose(scene: Scene, tool: Tool) -> Pose:
@@ -32,10 +33,19 @@ def _start_pose(scene: Scene, tool: Tool) -> Pose:
 
 class Simulator(SimulatedArm):
     def __init__(self, scene: Scene, tool: Tool, impedance: Impedance) -> None:
-        joints = Kinematics(tool).inverse(_start_pose(scene, tool), READY_JOINTS)
-        if joints is None:
+        kinematics = Kinematics(tool, leaning=not scene.table.is_level)
+        start, leans = _start_pose(scene, tool), not scene.table.is_level
+        # Leaning sideways with a straight wrist takes a quarter turn of joint 5, either way.
+        guesses = (READY_JOINTS + turn * _WRIST_ROLL for turn in ((0, 1, -1) if leans else (0,)))
+        found = [
+            q for guess in guesses if (q := kinematics.inverse(start, guess, leans)) is not None
+        ]
+        if not found:
             raise bad_input(f"The arm cannot hold {tool.name} over this table. Shorten the tool.")
-        super().__init__(scene, model := build_model(scene, tool), joints, impedance, TOOL_POSTURE)
+        joints = min(found, key=lambda q: 5 * abs(q[2]) + abs(q[4]))
+        super().__init__(
+            scene, model := build_model(scene, tool), joints, impedance, kinematics.posture
+        )
         self.truth = WipeTruth(scene, tool)
         self.pressure = PressureTruth(scene.table)
         self.buttons = ButtonTruth(scene, model)

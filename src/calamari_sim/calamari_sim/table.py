@@ -19,7 +19,8 @@ from calamari_core.standing import UP
 from calamari_sim.scene_file import TableRanges
 
 MIDDLE = np.array([0.52, 0.0, 0.0])  # Of the layout
-_RAISED_AT, _BOARD_AT = np.array([0.48, 0, 0.1]), np.array([0.66, 0, 0.42])  # m, over the table
+_RAISED_AT, _BOARD_AT = np.array([0.5, 0, 0.1]), np.array([0.66, 0, 0.42])  # m, over the table
+_WRIST_OFFSET = 0.24  # m from the surface, along its normal
 _BOARD_SIZE = (0.5, 0.62)  # m
 
 
@@ -62,6 +63,7 @@ def draw_table(ranges: TableRanges, height: float, rng: Generator) -> Table:
     downhill, axis = rng.uniform(0, 2 * np.pi, 2)
     lean = rng.uniform(*ranges.tilt) * np.array([np.cos(downhill), np.sin(downhill), 0])
     pose = make_pose(_RAISED_AT + height * UP, rotation_matrix(lean))
+    pose[:2, 3] -= _WRIST_OFFSET * pose[:2, 2]  # It is the wrist that must be within reach.
     if ranges.radius is None:
         return Table(level, ContactPatch(pose, *_BOARD_SIZE), False)
     turn, curvature = planar_pose(0, 0, 0, axis), 1 / rng.uniform(*ranges.radius)

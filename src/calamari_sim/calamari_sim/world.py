@@ -49,7 +49,7 @@ def build_model(scene: Scene, tool: Tool | None) -> mujoco.MjModel:
         spec.worldbody.add_geom(
             name=f"speck{index}",
             type=BOX,
-            **placed(scene.table.pose_at(*position, 0)),
+            **placed(scene.table.pose_at(position[0], position[1], 0)),
             size=(specks.size / 2, specks.size / 2, _SPECK_HEIGHT),
             rgba=(*color, 1),
             material="matte",
@@ -88,6 +88,7 @@ def _add_tool(spec: mujoco.MjSpec, tool: Tool, tilt: Array) -> None:
     for index, part in enumerate(tool.parts):
         spec.add_mesh(name=f"tool{index}", uservert=part.ravel(), maxhullvert=64)
         (grip if index else pad).add_geom(
+            name=f"tool{index}",
             type=mujoco.mjtGeom.mjGEOM_MESH,
             meshname=f"tool{index}",
             rgba=(0.45, 0.3, 0.18, 1) if index else (*tool.spec.color, 1),
@@ -95,6 +96,9 @@ def _add_tool(spec: mujoco.MjSpec, tool: Tool, tilt: Array) -> None:
             solref=(0.005, 1),
             priority=1,
         )
+    # MuJoCo's stiff friction lifts whatever slides, which makes a hard pad hop.
+    rubbing = spec.add_pair(geomname1="tool0", geomname2="table", solreffriction=(0.1, 1))
+    rubbing.friction[:2], rubbing.solref = _FRICTION, (0.005, 1)
 
 
 def _add_furniture(spec: mujoco.MjSpec, scene: Scene) -> None:

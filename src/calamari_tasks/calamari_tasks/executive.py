@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from enum import StrEnum
 
 from calamari_core.cell import Workspace
@@ -61,7 +62,7 @@ class Executive:
     ) -> None:
         self._arm, self._predictor, self._planner = arm, predictor, planner
         self._tasks, self._tool, self._workspace = tasks, tool, workspace
-        self._kinematics = Kinematics(tool)
+        self._kinematics = Kinematics(tool, workspace.leans)
         self._reach = Reach(tool, self._kinematics, workspace)
         self._query = Query("")
         self._wiper = Wiper(arm, planner, self._reach, tool, self._request)
@@ -79,7 +80,8 @@ class Executive:
         task = task_for(view.skill, self._tasks, self._tool)  # Before anything moves.
         if task.skill == "sweep":
             view = self._find_pan(view)
-        view = self._search(view)
+        # Where there are obstacles, the arm may hide another.
+        view = self._search(view, thorough=task.skill == "wipe" and len(view.obstacles) > 0)
         require_target(view)
         while view.goal is not None:
             if self.goals + len(self._skipped) >= task.goal_limit:
@@ -88,22 +90,17 @@ class Executive:
                     f"Dirt remains after {self.goals} contact goals. Send the instruction again, "
                     "or raise the task's `goal_limit`.",
                 )
-            goal: ContactPatch | None = view.goal
-            if task.skill == "wipe":
-                goal = self._reach.fitted(view.goal, self._arm.state(), view.obstacles)
-            if goal is None:
-                self._skip(view.goal)
-            else:
-                with halting_on_failure(self._arm):
-                    self._stroke(goal, view, task)
+            with halting_on_failure(self._arm):
+                self._stroke(view.goal, view, task)
             if task.skill == "push":
                 return f"Pressed the {view.target}."
             view = self._search(self._look())
         if self._skipped:
+            rest = _GAVE_UP[task.skill] if view.gave_up else "The rest is clean."
             raise CalamariError(
                 Code.UNREACHABLE,
                 f"Marks near {self._skipped[0].center.round(2).tolist()} m are out of reach, or "
-                "too near an obstacle. The rest is clean. Clear the way, or clean them by hand.",
+                f"too near an obstacle. Clear the way, or clean them by hand. {rest}",
             )
         if view.gave_up:
             raise CalamariError(Code.MARKS_REMAIN, _GAVE_UP[task.skill])
@@ -149,17 +146,14 @@ class Executive:
             self.goals += 1
 
     def _wipe(self, first: ContactPatch, course: Course, task: Task) -> None:
-        if len(course.obstacles):
-            if (path := self._reach.approach([first], self._arm.state(), course.obstacles)) is None:
-                self._skip(first)
-                return
-            self._arm.follow_path(path)
-        for touched in self._wiper.wipe(first, course, task, task.goal_limit - self.goals):
-            self._touched += touched
-            self.goals += 1
-
-    def _skip(self, goal: ContactPatch) -> None:
-        self._skipped.append(ContactPatch(goal.pose, _SKIPPED_SIZE, _SKIPPED_SIZE, goal.curvature))
+        has_wiped = False
+        if fit := self._wiper.approach(first, course.obstacles):
+            for touched in self._wiper.wipe(fit, course, task, task.goal_limit - self.goals):
+                self._touched += touched
+                self.goals += 1
+                has_wiped |= bool(touched)
+        if not has_wiped:
+            self._skipped.append(replace(first, length=_SKIPPED_SIZE, width=_SKIPPED_SIZE))
 
     def _look(self) -> Prediction:
         self.phase = Phase.LOOKING
@@ -184,10 +178,10 @@ class Executive:
         self._arm.follow_path(path)
         return self._look()
 
-    def _search(self, view: Prediction) -> Prediction:
-        """Move aside until there is a goal, or the arm hides nothing that needs a look."""
+    def _search(self, view: Prediction, thorough: bool = False) -> Prediction:
+        """Move aside until the arm hides nothing that needs a look, or until there is a goal."""
         for _ in range(_MAX_LOOKS):
-            if view.goal is not None:
+            if view.goal is not None and not thorough:
                 break
             state = self._arm.state()
             raised = at_travel_height(state.base_from_target, view.base_from_surface, self._tool)
@@ -212,7 +206,10 @@ class Executive:
 
     def _lift(self, first: ContactPatch) -> None:
         self.phase = Phase.LIFTING
-        now = self._arm.state().base_from_target
-        self._arm.follow_path(
-            [at_travel_height(now, first.pose_at(*first.place_of(now)[:2]), self._tool)]
-        )
+        # From where the tool is: its target leads it, perhaps towards an obstacle.
+        now = self._arm.state().base_from_tcp
+        x, y, *_ = first.place_of(now)
+        raised = at_travel_height(now, first.pose_at(x, y), self._tool)
+        if (raised != now).any():
+            self._arm.halt()
+            self._arm.follow_path([raised])

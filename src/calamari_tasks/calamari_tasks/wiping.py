@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from calamari_core.contact import ContactPatch, sweep
+from calamari_core.contact import LONGEST_SLIDE, ContactPatch, sweep
+from calamari_core.errors import CalamariError, Code
+from calamari_core.poses import Array
 from calamari_core.protocols import Arm, ContactPlanner, Course, Prediction
 from calamari_core.task import Task
 from calamari_core.tool import Tool
 from calamari_motion.reach import Reach
 
-_LONGEST_SLIDE = 0.22  # m; further marks are another patch, and the table between them is clean.
-
+_ROOMY = 0.04  # m
 Ask = Callable[[list[ContactPatch]], Callable[[], Prediction]]  # Given what is about to be wiped.
 
 
@@ -23,6 +24,17 @@ class Wiper:
     reach: Reach
     tool: Tool
     ask: Ask
+
+    def approach(self, goal: ContactPatch, obstacles: Array) -> ContactPatch | None:
+        """Go to above a patch that covers the goal, and return it. None if there is no such way."""
+        state = self.arm.state()
+        for fit in self.reach.fits(goal, state, obstacles):
+            if not len(obstacles):
+                return fit  # The planner's own travel will do.
+            if path := self.reach.approach([fit], state, obstacles):
+                self.arm.follow_path(path)
+                return fit
+        return None
 
     def wipe(
         self, first: ContactPatch, course: Course, task: Task, most: int
@@ -39,9 +51,16 @@ class Wiper:
             if then:
                 upcoming = self.ask(planned + sweep(planned[-1], then))
             # Beside an obstacle, only the exact place both covers the mark and keeps clear.
-            flows = then and self.reach.has_room(goal, course.obstacles)
-            onward = course._replace(then=then if flows else None)
-            touched = self.planner.reach(goal, task.force, False, True, onward)
+            has_room = self.reach.gap(goal, course.obstacles) > _ROOMY
+            onward = course._replace(then=then if has_room else None)
+            try:
+                touched = self.planner.reach(goal, task.force, False, True, onward)
+            except CalamariError as error:
+                if error.code is not Code.BLOCKED or has_room:
+                    raise
+                self.arm.state()  # A fault is another matter.
+                yield []  # The planner would go no nearer to an obstacle. A new landing may.
+                return
             yield touched
             face, goal = touched[-1], then
             if goal is None and left > 1:
@@ -52,7 +71,12 @@ class Wiper:
 
     def _next(self, view: Prediction, face: ContactPatch, course: Course) -> ContactPatch | None:
         """The predicted goal as the tool can take it, if it can slide there from `face`."""
-        goal = view.goal and self.reach.fitted(view.goal, self.arm.state(), course.obstacles)
-        if goal is None or np.linalg.norm(goal.center - face.center) > _LONGEST_SLIDE:
+        if (
+            view.goal is None
+            or np.linalg.norm(view.goal.center - face.center) > 1.2 * LONGEST_SLIDE
+        ):
             return None
-        return goal if self.reach.can_slide(face, goal, course.obstacles) else None
+        fits = self.reach.fits(view.goal, self.arm.state(), course.obstacles)
+        return next(
+            (fit for fit in fits if self.reach.can_slide(face, fit, course.obstacles)), None
+        )

@@ -23,7 +23,7 @@ def rig(sponge):
         rig, pending = Mock(), list(goal_xs)
         pose = planar_pose(0.4, 0) @ sponge.tool_from_tcp
         rig.arm.state.return_value = ArmState(
-            0, pose, np.zeros(6), READY_JOINTS, pose, Mode.HOLDING, None
+            0, pose, np.zeros(6), READY_JOINTS, pose, Mode.HOLDING, None, np.ones(6)
         )
         rig.planner.reach.side_effect = lambda goal, *_, **__: [goal]
 
@@ -43,13 +43,15 @@ def steps(rig):
     return [name.split(".")[-1] for name, _, _ in rig.mock_calls if name != "arm.state"]
 
 
-def test_the_next_goal_is_predicted_while_the_arm_moves(rig):
-    rig, executive = rig([0.4, 0.5])
+def test_the_next_goal_is_in_hand_and_the_one_after_is_predicted_while_the_arm_moves(rig):
+    rig, executive = rig([0.4, 0.5, 0.45])
     executive.execute("wipe")
-    assert steps(rig)[:8] == ["request", "answered", *["request", "reach", "answered"] * 2]
+    assert steps(rig)[:10] == [*["request", "answered"] * 2, *["request", "reach", "answered"] * 2]
+    thens = [call.args[4].then for call in rig.planner.reach.call_args_list]
+    assert [then and then.center[0] for then in thens] == [0.5, 0.45, None]
     assert steps(rig)[-3:] == ["follow_path", "request", "answered"]
-    third = rig.predictor.request.call_args_list[2].args[0]
-    assert [patch.center[0] for patch in (*third.touched, third.planned[-1])] == [0.4, 0.5]
+    third = rig.predictor.request.call_args_list[3].args[0]
+    assert [patch.center[0] for patch in (*third.touched, third.planned[-1])] == [0.4, 0.45]
 
 
 def test_a_clean_table_causes_no_motion(rig):
@@ -102,3 +104,11 @@ def test_a_surface_that_stays_hidden_is_not_called_clean(rig):
     with pytest.raises(CalamariError) as raised:
         executive.execute("wipe")
     assert raised.value.code is Code.VIEW_BLOCKED
+
+
+def test_a_mark_that_the_tool_cannot_get_to_is_skipped_and_reported(rig):
+    rig, executive = rig([1.2, 0.5])
+    with pytest.raises(CalamariError, match="The rest is clean") as raised:
+        executive.execute("wipe")
+    assert (raised.value.code, steps(rig).count("reach")) == (Code.UNREACHABLE, 1)
+    assert rig.predictor.request.call_args.args[0].skipped[0].center[0] == 1.2

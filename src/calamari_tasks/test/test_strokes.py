@@ -16,7 +16,7 @@ SIZES = [(0.1, 0.01, 0.25), (0.24, 0.04, 0.27), (0.34, 0.05, 0.37)]
 
 
 def covered(stroke):
-    return [p for start, end in itertools.pairwise(stroke) for p in sweep(start, end.pose, 0.002)]
+    return [p for start, end in itertools.pairwise(stroke) for p in sweep(start, end, 0.002)]
 
 
 def touches(patch, point):

@@ -21,7 +21,10 @@ _LIFT_ALLOWANCE = 3.0  # N that a path may add to the force it starts with, as i
 _TARE_READINGS = 20
 _SETTLE_TIME = 0.3  # s that the arm gets to catch up at the end of a path.
 _NEAR_ENOUGH = 0.006  # m, or 0.06 rad; joint friction can hold the tethered target this far off.
-_STALL_TIME = 3.0  # s without progress, after which a path is blocked.
+_STALL_TIME, _PROGRESS = (
+    3.0,
+    0.003,
+)  # s without so many m of progress, after which a path is blocked.
 
 
 class Bridge:
@@ -49,7 +52,11 @@ class Bridge:
     def state(self) -> ArmState:
         reading = self._reading
         return ArmState(
-            **vars(reading) | {"wrench": reading.wrench - self._bias},
+            reading.stamp,
+            reading.base_from_tcp,
+            reading.wrench - self._bias,
+            reading.joints,
+            opening=reading.opening,
             base_from_target=self._target,
             mode=self._mode,
             fault=self._fault,
@@ -228,7 +235,7 @@ class Bridge:
         self._target = self._limiter.advance(self._target, self._path[0], speed, duration)
         shift, turn = difference(self._target, self._path[0])
         remaining = float(np.linalg.norm(shift) + 0.1 * np.linalg.norm(turn))
-        if remaining < self._nearest - 0.001:
+        if remaining < self._nearest - _PROGRESS:
             self._nearest, self._progressed_at = remaining, self._reading.stamp
         waited = self._reading.stamp - self._progressed_at
         passed = remaining < 1e-6 and len(self._path) > 1

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from calamari_core.cell import Impedance, Workspace
-from calamari_core.poses import Array, Pose, limit_norm, make_pose, step_towards, tilt_of
+from calamari_core.cell import MAX_DRAG, Impedance, Workspace
+from calamari_core.poses import Array, Pose, make_pose, step_towards, tilt_of
 from calamari_franka.settings import Limits
 
 _STIFFENING = 4.0  # The factor by which stiffness may change in a second.
@@ -14,8 +14,8 @@ class TargetLimiter:
         self._turn_rate, self._max_tilt = limits.turn_rate, workspace.tilt
         self._bounds = workspace.bounds
         self._force, self._torque = limits.force, limits.torque
-        self._damping, self._speed = impedance.damping, limits.speed
-        self.stiffness = impedance.default_stiffness
+        self._damping = impedance.damping
+        self.stiffness = self._usual_stiffness = impedance.default_stiffness
 
     def ramp(self, wanted: Array, duration: float) -> None:
         """CRISP would take a new stiffness at once, and jerk the arm."""
@@ -38,18 +38,20 @@ class TargetLimiter:
         return tilt_of(pose) > self._max_tilt
 
     def tether(self, target: Pose, measured: Pose, velocity: Array) -> Pose:
-        """Keep `target` within the lead of the arm, which moves so (3,). It outranks other limits."""
-        # If the bridge dies, its last target pushes with stiffness times lead.
-        most = self._force / self.stiffness[:3].max()
-        tethered = step_towards(measured, target, np.inf, self._torque / self.stiffness[3:].max())
+        """Keep `target` within the lead of an arm that moves so (3,). It outranks other limits."""
+        # If the bridge dies, its last target pushes with stiffness times lead. The controller
+        # may have missed a softer setting, so that never buys a longer one.
+        stiffness = np.maximum(self.stiffness, self._usual_stiffness)
+        tethered = step_towards(measured, target, np.inf, self._torque / stiffness[3:].max())
         # Along the tool and across it apart, so that dragging never costs it its pressure.
         lead, axis = target[:3, 3] - measured[:3, 3], measured[:3, 2]
         along = axis * (lead @ axis)
+        across = lead - along
         # A moving arm spends part of the pull on its damping.
-        onward = velocity @ (lead - along) / max(float(np.linalg.norm(lead - along)), 1e-9)
-        most_across = most + self._damping * np.clip(onward, 0, self._speed) / self.stiffness[:3].max()
-        if np.linalg.norm(along) > most or np.linalg.norm(lead - along) > most_across:
-            tethered[:3, 3] = (
-                measured[:3, 3] + limit_norm(along, most) + limit_norm(lead - along, most_across)
-            )
+        onward = velocity @ across / max(float(np.linalg.norm(across)), 1e-9)
+        drag = np.clip(self._damping * onward, 0, MAX_DRAG * self._force)
+        pulls = np.linalg.norm(stiffness[:3] * (along, across), axis=1)
+        excess = np.maximum(pulls / (self._force, self._force + drag), 1)
+        if excess.max() > 1:
+            tethered[:3, 3] = measured[:3, 3] + along / excess[0] + across / excess[1]
         return tethered

@@ -66,16 +66,19 @@ def test_no_command_sequence_gets_a_target_past_the_limits(script):
     for command, follow, ticks in script:
         rig.bridge.recover()
         for _ in range(ticks):
+            before = rig.bridge.state.base_from_tcp
             last, measured = rig.bridge.state.base_from_target, rig.pose.copy()
             target = rig.tick(follow=follow, command=command)
-            lead = (target - measured)[:3, 3]
-            assert 900 * max(np.linalg.norm(lead[:2]), abs(lead[2])) <= 15 + 1e-6
+            along, *across = (target - measured)[:3, 3] @ measured[:3, [2, 0, 1]]
+            damping = min(75 * np.linalg.norm((measured - before)[:3, 3]) / 0.01, 7.5)
+            assert 900 * abs(along) <= 15 + 1e-6
+            assert 900 * np.hypot(*across) <= 15 + damping + 1e-6
             assert 60 * turn(target, measured) <= 3 + 1e-3
             assert np.all(target[:3, 3] >= np.array([0.2, -0.45, -0.1]) - 1e-9)
             assert np.all(target[:3, 3] <= np.array([0.8, 0.45, 0.65]) + 1e-9)
             assert -target[2, 2] >= np.cos(0.6) - 1e-6
             if not rig.fault:
-                assert np.linalg.norm((target - last)[:3, 3]) <= 0.1 * 0.01 + 1e-9
+                assert np.linalg.norm((target - last)[:3, 3]) <= 0.12 * 0.01 + 1e-9
                 assert turn(target, last) <= 0.5 * 0.01 + 1e-4
 
 
@@ -84,7 +87,7 @@ def test_it_starts_from_the_measured_pose_even_outside_the_workspace():
     rig = Rig(outside)
     np.testing.assert_array_equal(rig.tick(5), outside)
     assert rig.tick(20, command=down(2, 0, 0.2))[0, 3] == pytest.approx(0.85)
-    assert rig.tick(10, command=AWAY)[0, 3] == pytest.approx(0.84)
+    assert rig.tick(10, command=AWAY)[0, 3] == pytest.approx(0.838)
 
 
 def test_by_default_nothing_moves_until_enabled_and_a_fault_disables_again():
@@ -93,7 +96,7 @@ def test_by_default_nothing_moves_until_enabled_and_a_fault_disables_again():
     with pytest.raises(CalamariError, match="enable"):
         rig.bridge.follow_path([AWAY])
     rig.bridge.enable()
-    assert rig.tick(10, command=AWAY)[0, 3] == pytest.approx(0.77)
+    assert rig.tick(10, command=AWAY)[0, 3] == pytest.approx(0.768)
     rig.bridge.trip(Code.STOPPED, "")
     rig.bridge.recover()
     assert rig.bridge.state.mode is Mode.DISABLED
@@ -132,7 +135,7 @@ def test_a_hold_is_latched_so_a_load_does_not_sink_the_arm():
 
 
 def test_a_late_reading_buys_no_long_step():
-    assert Rig().tick(command=AWAY, period=0.07)[0, 3] == pytest.approx(0.778)
+    assert Rig().tick(command=AWAY, period=0.07)[0, 3] == pytest.approx(0.7776)
 
 
 @pytest.mark.parametrize(("travelling", "safe", "unsafe"), [(False, 14.5, 15.5), (True, 9.5, 10.5)])
@@ -196,3 +199,33 @@ def test_a_pose_with_the_default_quaternion_does_not_flip_the_hand():
         rig.bridge.follow_path([upwards])
     np.testing.assert_array_equal(rig.tick(5, command=upwards), START)
     assert rig.fault is Code.INVALID_COMMAND
+
+
+def test_stiffness_is_ramped_and_the_lead_shrinks_with_it():
+    rig, stiff = Rig(), np.array([3000.0] * 3 + [300.0] * 3)
+    rig.bridge = Bridge(
+        BridgeSettings(start_enabled=True, impedance={"caps": (3000, 300)}), rig.reading()
+    )
+    for _ in range(150):
+        before = rig.bridge.stiffness
+        rig.bridge.command(AWAY, rig.now, stiff)
+        lead = np.linalg.norm((rig.tick(follow=0) - rig.pose)[:3, 3])
+        assert (rig.bridge.stiffness / before).max() < 1.015
+        assert rig.bridge.stiffness[0] * lead <= 15 + 1e-6
+    np.testing.assert_array_equal(rig.bridge.stiffness, stiff)
+
+
+@pytest.mark.parametrize("value", [3000, 0, -900, np.nan])
+def test_a_stiffness_that_the_controller_would_not_take_is_a_fault(value):
+    rig = Rig()
+    rig.bridge.command(AWAY, rig.now, np.array([900, 900, value, 60, 60, 60]))
+    np.testing.assert_array_equal(rig.tick(), START)
+    assert rig.fault is Code.INVALID_COMMAND
+
+
+def test_a_softer_setting_buys_no_longer_lead():
+    rig = Rig()
+    for _ in range(300):
+        rig.bridge.command(AWAY, rig.now, np.array([100.0] * 3 + [10.0] * 3))
+        target = rig.tick(follow=0)
+    assert 900 * np.linalg.norm((target - rig.pose)[:3, 3]) == pytest.approx(15)

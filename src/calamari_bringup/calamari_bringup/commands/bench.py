@@ -46,18 +46,20 @@ def bench(arguments: Namespace) -> dict[str, Any]:
             f"Only `bench stable-pose` has the method {arguments.method}. Choose another."
         )
     timing = arguments.task == "speed"
-    task = "wipe" if timing else arguments.task
+    task = "wipe" if timing or arguments.task == "flow" else arguments.task
     chosen = choose(task, arguments.tool, arguments.scene, arguments.instruction)
     method, weights = arguments.method, None
     if method == "paper":
         weights = usable_paper_weights(arguments.weights)
     elif method not in ("oracle", "raster", "random"):
         weights = usable_weights(arguments.weights)
-    from calamari_bench import methods, scoring, speed
+    from calamari_bench import flow, methods, scoring, speed
 
     setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights)
     if timing:
         return {"rows": speed.measure(setup, arguments.seed, chosen.instruction)}
+    if arguments.task == "flow":
+        return flow.measure(setup, seeds, chosen.instruction)
     return scoring.benchmark(setup, seeds, chosen.instruction)
 
 

@@ -15,6 +15,7 @@ from calamari_ros import convert, qos
 
 _SAME_MOMENT = 0.005  # s between a pose and its wrench
 _MAX_JOINT_AGE = 0.1  # s
+_GAINS_PERIOD = 0.5  # s; a controller that restarts forgets its stiffness.
 
 
 class CrispDriver:
@@ -34,7 +35,7 @@ class CrispDriver:
         self._poses = node.create_publisher(PoseStamped, names.TARGET_POSE, qos.LATEST)
         self._wrenches = node.create_publisher(WrenchStamped, names.TARGET_WRENCH, qos.LATEST)
         self._gains = node.create_publisher(Float64MultiArray, names.TARGET_STIFFNESS, qos.LATEST)
-        self._stiffness = np.zeros(6)
+        self._stiffness, self._gains_sent_at = np.zeros(6), 0.0
 
     def shared_topic(self) -> str | None:
         """A topic with two publishers, as when a simulator is started beside a real arm."""
@@ -54,8 +55,9 @@ class CrispDriver:
         )
 
     def send(self, stamp: float, base_from_tcp: Pose, stiffness: Array) -> None:
-        if not np.array_equal(stiffness, self._stiffness):
-            self._stiffness = stiffness
+        is_due = not 0 <= stamp - self._gains_sent_at < _GAINS_PERIOD
+        if is_due or not np.array_equal(stiffness, self._stiffness):
+            self._stiffness, self._gains_sent_at = stiffness, stamp
             self._gains.publish(Float64MultiArray(data=stiffness.tolist()))
         header = convert.to_header(stamp)
         self._poses.publish(PoseStamped(header=header, pose=convert.to_pose(base_from_tcp)))
