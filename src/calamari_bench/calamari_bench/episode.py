@@ -6,8 +6,9 @@ from typing import Any
 
 from calamari_bench.baselines import BlindPolicy, PaperExecutive
 from calamari_bench.local import LocalArm, LocalPredictor
-from calamari_bench.methods import Setup, policy_for
+from calamari_bench.methods import RIGID, Setup, policy_for
 from calamari_bench.recording import PredictionRecorder, WaypointRecorder
+from calamari_core.camera import Frame
 from calamari_core.errors import CalamariError, Code
 from calamari_core.protocols import ContactPlanner
 from calamari_episodes.episode import KeyFrame
@@ -20,6 +21,7 @@ from calamari_tasks.executive import Executive
 
 AREA_BUDGET = 0.07  # m^2; blind methods are stopped here, and no successful wipe touches more.
 _SETTLING_TIME = 1.0  # s
+_PLANNERS = {"no-iou": MppiSettings(weights=CostWeights(iou=0)), "rigid": RIGID}
 
 
 class _StoppedError(Exception):
@@ -55,13 +57,15 @@ def run_episode(
             raise _StoppedError(str(Code.SUCCEEDED), "The simulator reports the task complete.")
 
     arm = LocalArm(simulator, cell, judge)
-    mppi = MppiSettings(weights=CostWeights(iou=0)) if setup.method == "no-iou" else MppiSettings()
-    planner: ContactPlanner = Reacher(
-        arm,
-        setup.tool,
-        setup.planner(mppi),
-    )
+    settings = setup.planner(_PLANNERS.get(setup.method, MppiSettings()))
     with contextlib.closing(Renderer(simulator)) as camera:
+
+        def eye(_: float) -> tuple[float, Frame]:
+            return simulator.reading.stamp, camera.render(
+                simulator.data.qpos, simulator.specks_left
+            )
+
+        planner: ContactPlanner = Reacher(arm, setup.tool, settings, eye=eye)
         if predictions is not None:
             policy = PredictionRecorder(policy, simulator, predictions)
         if waypoints is not None:

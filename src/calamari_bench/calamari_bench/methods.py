@@ -26,9 +26,10 @@ from calamari_sim.scene_file import SceneFile
 from calamari_sim.simulator import Simulator
 
 Method = Literal[
-    "ours", "paper", "oracle", "raster", "random", "no-iou", "no-temporal", "no-heatmaps"
+    "ours", "paper", "oracle", "raster", "random", "no-iou", "no-temporal", "no-heatmaps", "rigid"
 ]
 BRIDGE = BridgeSettings(start_enabled=True)
+RIGID = MppiSettings(contact_model="calamari_mppi.contact_model:rigid")
 
 
 @dataclass(frozen=True, eq=False)

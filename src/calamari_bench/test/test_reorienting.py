@@ -74,7 +74,7 @@ def test_a_pointed_piece_goes_on_top_of_a_tower():
     assert simulator.body_pose("piece0")[2, 3] == pytest.approx(0.08, abs=0.002)
 
 
-@pytest.mark.parametrize("mass", [0.7, 3.0])
+@pytest.mark.parametrize("mass", [0.55, 0.7, 3.0])
 def test_a_heavy_object_is_put_back(mass):
     heavy = bar(mass=mass)
     result, simulator = run(heavy)

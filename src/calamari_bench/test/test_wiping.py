@@ -40,11 +40,26 @@ def test_each_tool_cleans_the_table_gently_and_stops(wipe, tool):
     assert result["area_m2"] <= AREA_BUDGET
 
 
-@pytest.mark.parametrize("name", ["tilted", "whiteboard", "curved", "askew"])
+@pytest.mark.parametrize("name", ["tilted", "whiteboard", "curved", "askew", "wrist_camera"])
 def test_any_surface_is_cleaned_with_an_even_force(wipe, config, name):
     result = wipe(**dict(load_scene_file(config / f"scenes/{name}.yaml")))
     assert (result["status"], result["score"]) == ("succeeded", 1)
     assert result["force_in_band"] > 0.9
+
+
+def test_a_hard_pad_holds_its_force_too(wipe, config):
+    result = wipe("hard_sponge", **dict(load_scene_file(config / "scenes/askew.yaml")))
+    assert result["force_in_band"] > 0.9
+    assert result["peak_force_n"] < 15
+
+
+def test_a_calibration_that_is_1_cm_off_does_not_make_the_arm_its_own_obstacle(config, sponge):
+    scene, task = (
+        load_scene_file(config / "scenes/askew.yaml"),
+        load_task(config / "tasks/wipe.yaml"),
+    )
+    result = run_episode(Setup([task], sponge, scene, "ours", None), 500_012, "wipe the dots up")
+    assert (result["status"], result["score"]) == ("succeeded", 1)
 
 
 def test_patches_among_mugs_and_boxes_are_cleaned_and_none_of_those_moves(wipe, config):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 TRAINING_SEED = 1_000_000  # Test seeds start at 0 and tuning seeds at 500,000.
-_CONTROLS = ("oracle", "raster", "random", "no-iou", "no-temporal", "no-heatmaps")
+_CONTROLS = ("oracle", "raster", "random", "no-iou", "no-temporal", "no-heatmaps", "rigid")
 
 
 def parse_arguments(argv: list[str]) -> argparse.Namespace:
@@ -38,7 +38,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add = command(
         "bench",
         "bench.bench",
-        "score a task over seeds; or measure `table`, `stable-pose`, `speed`, `flow` or `language`",
+        "score a task over seeds; or measure table, stable-pose, speed, flow, contact or language",
     )
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
@@ -66,6 +66,13 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
     add = command("train-reader", "learning.train_reader", "train the instruction reader")
     _add_training_options(add, steps=3000)
+
+    add = command(
+        "train-contact", "learning.train_contact", "slide a soft tool, and learn where it touches"
+    )
+    _add_training_options(add, steps=4000, seed=TRAINING_SEED)
+    add("--tool", default="soft_brush", metavar="NAME|FILE", help="default: soft_brush")
+    add("--transitions", type=_integer(50, 10**6), default=3000, metavar="N", help="default: 3000")
 
     add = command(
         "train-verifier", "stable_pose.train_verifier", "generate shapes, and train the verifier"

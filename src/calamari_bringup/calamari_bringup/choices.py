@@ -103,9 +103,17 @@ def choose(
     if instruction is None:
         instruction = ranges.instruction or chosen.instructions[0]
     instruction_words(instruction)
-    return Choices(
-        task_files, tasks, tool_file, load_tool(tool_file), scene_file, ranges, instruction
-    )
+    held = load_tool(tool_file)
+    if held.contact_weights:
+        check_weights(held.contact_weights, "tool contact")
+    return Choices(task_files, tasks, tool_file, held, scene_file, ranges, instruction)
+
+
+def choose_brush(tool: str) -> Tool:
+    brush = load_tool(find_config("tool", tool))
+    if brush.spec.bristles is None:
+        raise bad_input(f"The tool {brush.name} does not bend. Give its file `bristles`.")
+    return brush
 
 
 def usable_weights(weights: Path | None) -> Path:

@@ -1,6 +1,7 @@
 """Pinhole cameras and their frames. The camera frame is optical: x right, y down, z forward."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +12,11 @@ from calamari_core.poses import Array, Pose, invert, transform
 MIN_RANGE, MAX_RANGE = 0.1, 10.0  # m
 
 
+class HandMount(NamedTuple):
+    tcp_from_camera: Pose
+    half_view: Array  # (2,) tangents of half the field of view, along x and y
+
+
 @dataclass(frozen=True, eq=False)
 class Camera:
     width: int
@@ -18,6 +24,15 @@ class Camera:
     matrix: Array  # (3, 3) intrinsics
     base_from_camera: Pose
     calibrated: bool = True  # If not, the "base" frame is the camera's own.
+    tcp_from_camera: Pose | None = None  # If it is on the hand.
+
+    @property
+    def mount(self) -> HandMount | None:
+        if self.tcp_from_camera is None:
+            return None
+        center = self.matrix[:2, 2]
+        margins = np.minimum(center, (self.width, self.height) - center)
+        return HandMount(self.tcp_from_camera, margins / self.matrix.diagonal()[:2])
 
     @property
     def position(self) -> Array:
@@ -55,6 +70,8 @@ def make_frame(color: Array, depth: Array, camera: Camera, distortion: Array) ->
     scale = 0.001 if np.issubdtype(depth.dtype, np.integer) else 1.0
     metres: Array = np.nan_to_num(depth * np.float32(scale), posinf=0, neginf=0).astype(np.float32)
     if not (metres > 0).any():
+        if camera.mount:  # It is this near to the surface whenever the tool is down.
+            return Frame(color, metres, camera)
         raise bad_input(
             "The depth image is all zero, so it shows no surface. Check that the depth stream is "
             "on, and that the camera is uncovered and at least 0.3 m from the table."

@@ -54,6 +54,9 @@ class ContactPatch:
     def places_of(self, points: Array) -> Array:
         return unrolled(transform(invert(self.pose), points), self.curvature)
 
+    def covers(self, point: Array) -> bool:
+        return bool((2 * np.abs(self.places_of(point)[:2]) < (self.length, self.width)).all())
+
     def at(self, pose: Pose) -> "ContactPatch":
         return dataclasses.replace(self, pose=pose)
 

@@ -10,9 +10,9 @@ from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import RAMP, Dustpan
 from calamari_core.masks import grow
-from calamari_core.poses import Array
+from calamari_core.poses import Array, invert, transform
 from calamari_core.protocols import Prediction, Query
-from calamari_core.surface import MIN_OBJECT_HEIGHT, bare_pixels
+from calamari_core.surface import MIN_OBJECT_HEIGHT, bare_pixels, in_sight
 from calamari_core.work_area import work_area
 
 CELL = 0.0025  # m; a 6 mm mark spans two cells.
@@ -25,6 +25,7 @@ _SAME_HUE = 0.1  # In a channel's share of the three
 _PAN_MARGIN = 0.008  # m
 _BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
 _DARK_LEVEL = 10  # of 255
+_NEAREST_LOOK = 0.22  # m; a D435 gives no depth under 0.2 m.
 _UNSEEN_STRIDE = 3
 UNSEEN_SPACING = _UNSEEN_STRIDE * CELL
 
@@ -50,7 +51,12 @@ class SurfaceMemory:
         self._ceiling = np.zeros(self.grid.shape, np.float32)
         self._touched = self.visible.copy()
         self._unseen = ~self.visible
-        self._viewpoint = frame.camera.position
+        self._camera = frame.camera
+
+    def can_use(self, frame: Frame, query: Query) -> bool:
+        """A camera on the hand shows nothing during a stroke, nor from close up."""
+        height = transform(invert(self.grid.middle), frame.camera.position)[2]
+        return frame.camera.mount is None or (not query.planned and height > _NEAREST_LOOK)
 
     @property
     def is_untouched(self) -> bool:
@@ -61,19 +67,14 @@ class SurfaceMemory:
     ) -> None:
         """Take in a frame. `robot` holds the arm and tool as convex bodies (N, 3)."""
         grid, camera = self.grid, frame.camera
-        min_height = _DEBRIS_HEIGHT if self._loose else MIN_OBJECT_HEIGHT
-        bare = bare_pixels(frame, grid.middle, robot, min_height, grid.curvature)
-        bare = bare.astype(np.uint8) * 255
-        in_view = (grid.rectify(np.full_like(bare, 255), camera) == 255) & self._in_bounds
-        hidden = grid.shadow(robot, camera.position, _ROBOT_MARGIN)
-        self.visible = (grid.rectify(bare, camera) == 255) & ~hidden & self._in_bounds
+        in_view, hidden, self.visible = self._sort_cells(frame, robot, query)
         if pan:
             done = grid.shadow(_all_but_the_ramp(pan), camera.position, _PAN_MARGIN)
             self.visible &= ~done
             self.contrast[done] = 0  # It may have been seen before the pan was recognised.
         color = _fill_gaps(grid.rectify(frame.color, camera), self.visible)
         self.background = cv2.medianBlur(color, _BACKGROUND_WINDOW)
-        renewed = self.visible | ~self.seen
+        renewed = self.visible | (~self.seen & self.visible.any())
         self.color[renewed] = color[renewed]
 
         # The rim of a stroke is unreliable, more so before it is made: marks there still count.
@@ -98,8 +99,25 @@ class SurfaceMemory:
         self._remember(contrast, grow(hidden, _SHADOW_REACH / CELL))
         self.last_contact = query.planned[-1] if query.planned else None
         near_robot = grow(hidden, (LOOK_MARGIN - _ROBOT_MARGIN) / CELL)
-        self._unseen = (self._unseen | touched) & in_view & near_robot & ~self.visible
-        self._viewpoint = camera.position
+        # Moving the arm uncovers what it hides, and what a camera on it has not faced yet.
+        within_a_move = np.where(in_view, near_robot, self._in_bounds & bool(camera.mount))
+        self._unseen = (self._unseen | touched) & within_a_move & ~self.visible
+        self._camera = camera
+
+    def _sort_cells(
+        self, frame: Frame, robot: Sequence[Array], query: Query
+    ) -> tuple[Array, Array, Array]:
+        """The cells that are in the picture, those behind the robot, and those that are bare."""
+        grid, camera = self.grid, frame.camera
+        if not self.can_use(frame, query):
+            none = np.zeros(grid.shape, bool)
+            return none, none, none
+        min_height = _DEBRIS_HEIGHT if self._loose else MIN_OBJECT_HEIGHT
+        bare = bare_pixels(frame, grid.middle, robot, min_height, grid.curvature)
+        bare = bare.astype(np.uint8) * 255
+        in_view = (grid.rectify(np.full_like(bare, 255), camera) == 255) & self._in_bounds
+        hidden = grid.shadow(in_sight(robot, camera), camera.position, _ROBOT_MARGIN)
+        return in_view, hidden, (grid.rectify(bare, camera) == 255) & ~hidden & self._in_bounds
 
     def _remember(self, contrast: Array, shaded: Array) -> None:
         # Marks do not appear by themselves, as slivers of light under the arm do. So a cell is
@@ -118,7 +136,10 @@ class SurfaceMemory:
         sparse = np.zeros_like(self._unseen)
         sparse[::_UNSEEN_STRIDE, ::_UNSEEN_STRIDE] = True
         unseen = self.grid.to_points(self._unseen & sparse)
-        return Prediction(goal, skill, self.grid.middle, self._viewpoint, unseen)
+        camera = self._camera
+        return Prediction(
+            goal, skill, self.grid.middle, camera.position, unseen, mount=camera.mount
+        )
 
 
 def _all_but_the_ramp(pan: Dustpan) -> list[Array]:

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from calamari_core.camera import Frame
+from calamari_core.camera import Frame, HandMount
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import Dustpan
 from calamari_core.errors import CalamariError, Code
@@ -116,6 +116,7 @@ class Prediction:
     gave_up: bool = False  # The only marks left are ones that do not come off.
     pan: Dustpan | None = None  # When sweeping; the goal is then on the debris to fetch next.
     obstacles: Array = field(default_factory=lambda: np.empty((0, 3)))  # Tops; not for a press.
+    mount: HandMount | None = None  # If the camera is on the hand.
 
 
 class FramePolicy(Protocol):

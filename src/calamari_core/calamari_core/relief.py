@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from calamari_core.bends import unrolled
 from calamari_core.camera import Frame, depth_noise
@@ -16,6 +17,7 @@ _WORKING_WIDTH = 640  # pixels
 _SMOOTHING = 2.5  # pixels; it lets a 3 cm wall stand out from the depth's noise.
 _MIN_HEIGHT = 0.011  # m
 _ROBOT_MARGIN = 0.015  # m
+_STRAY_MARGIN = 0.035  # m; with a poor calibration, the arm must still not pass for an obstacle.
 _OBSTACLE_HEIGHT, _OBSTACLE_REACH, _OBSTACLE_CELL = 0.02, 1.2, 0.015  # m
 _NONE = np.empty((0, 3))
 _MAX_BEND = 1.2  # rad round a bent surface; what lies further is beneath it.
@@ -47,6 +49,7 @@ class Relief:
             silhouette |= (depth > 0) & (from_base < MOUNT)
         self.points = unrolled(self.points, curvature)
         self.robot = grow(silhouette, _ROBOT_MARGIN / self.pixel)
+        self._near_robot = grow(silhouette, _STRAY_MARGIN / self.pixel)
         self.known = (depth > 0) & ~self.robot
 
         def smoothed(mask: Array) -> Array:
@@ -71,21 +74,35 @@ class Relief:
         return np.asarray(self.eye[:2] - self.eye[2] * rays[:, :2] / rays[:, 2:].clip(max=-0.01))
 
     def hides(self, points: Array) -> Array:
-        """Which base-frame points (N, 3) the robot is in front of, or near to."""
-        u, v = (self._camera.project(points) / self._stride).astype(int).T
-        return np.asarray(
-            self.robot[v.clip(0, len(self.robot) - 1), u.clip(0, self.robot.shape[1] - 1)]
-        )
+        """Which base-frame points (N, 3) lie outside the picture, behind the robot, or near it."""
+        pixels = (self._camera.project(points) / self._stride).clip(-1, self.robot.shape[::-1])
+        u, v = pixels.astype(int).T + 1
+        return np.asarray(np.pad(self._near_robot, 1, constant_values=True)[v, u])
 
     def obstacles(self, known: Array = _NONE) -> Array:
-        """The highest point (N, 3) of each small column of raised things, in the base frame.
+        """The top (N, 3) of each small column of raised things, in the base frame.
 
-        Of the tops that were `known` before, it keeps those that the robot now hides.
+        Of the tops that were `known` before, it keeps those that are now hidden.
         """
-        points = self.points[self._solid & (self.points[..., 2] > _MIN_HEIGHT)]
+        points = self.points[self._solid & ~self._near_robot & (self.points[..., 2] > _MIN_HEIGHT)]
         points = points[np.abs(points).max(axis=1) < _OBSTACLE_REACH]
-        points = points[np.argsort(-points[:, 2])]
-        columns = np.floor(points[:, :2] / _OBSTACLE_CELL) @ (1, 1000)
-        _, highest, counts = np.unique(columns, return_index=True, return_counts=True)
-        seen = self._surface.points_at(points[highest[counts >= _MIN_OBSTACLE_PIXELS]])
-        return np.vstack([known[self.hides(known)], seen])
+        return np.vstack([known[self.hides(known)], self._surface.points_at(_column_tops(points))])
+
+
+def _column_tops(points: Array) -> Array:
+    """Each is as high as its column's highest point, and as far out as its outermost."""
+    cells = np.floor(points[:, :2] / _OBSTACLE_CELL)
+    _, first, column, counts = np.unique(
+        cells @ (1, 1000), return_index=True, return_inverse=True, return_counts=True
+    )
+    is_solid = counts >= _MIN_OBSTACLE_PIXELS
+    if not is_solid.any():
+        return _NONE
+    middles = cells[first]
+    around = KDTree(middles[is_solid]).query_ball_point(middles[is_solid], 2.3)
+    outward = np.zeros_like(middles)
+    outward[is_solid] = middles[is_solid] - [middles[is_solid][near].mean(0) for near in around]
+    order = np.lexsort(((points[:, :2] * outward[column]).sum(axis=1), column))
+    ends = np.cumsum(counts)
+    heights = np.maximum.reduceat(points[order, 2], ends - counts)
+    return np.column_stack([points[order[ends - 1], :2], heights])[is_solid]

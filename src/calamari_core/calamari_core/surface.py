@@ -11,7 +11,7 @@ from calamari_core.cell import inside
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import CalamariError, Code
 from calamari_core.masks import fill_hulls, grow
-from calamari_core.poses import Array, Pose, invert, pose_on_plane, transform
+from calamari_core.poses import Array, Pose, invert, planar_pose, pose_on_plane, transform
 
 MAX_TILT = 0.351  # rad; a steeper plane is a wall, unless the workspace lets the hand lean.
 _MIN_POINTS = 100
@@ -20,6 +20,7 @@ MIN_OBJECT_HEIGHT = 0.007  # m
 MOUNT = 0.14  # m around the base's axis; what is there is the robot's stand.
 _GLOSSY = 0.12  # Share of the picture, in holes that border objects.
 _OBJECT_MARGIN = 0.012  # m; colour and depth disagree at an object's edge.
+_NEAREST = 0.02  # m before a lens, where bodies are cut off.
 
 
 def fit_surface(frame: Frame, bounds: Array | None = None, max_tilt: float = MAX_TILT) -> Pose:
@@ -79,6 +80,21 @@ def _dominant_plane(
     return (None, 0) if is_too_steep else (plane, len(inliers))
 
 
+def in_sight(robot: Sequence[Array], camera: Camera) -> list[Array]:
+    """The robot's bodies; for a camera on the hand, only their parts that it faces."""
+    if (mount := camera.mount) is None:
+        return list(robot)
+    lens = camera.base_from_camera @ planar_pose(0, 0, _NEAREST)
+    bodies = (transform(invert(lens), body) for body in robot)
+    ahead = [above_surface(body) for body in bodies if body[:, 2].max() > 0]
+
+    def is_in_view(body: Array) -> bool:
+        slopes = body[:, :2] / (body[:, 2:] + _NEAREST) / mount.half_view
+        return bool((slopes.min(axis=0) < 1).all() and (slopes.max(axis=0) > -1).all())
+
+    return [transform(lens, body) for body in ahead if is_in_view(body)]
+
+
 def robot_pixels(
     camera: Camera,
     base_from_surface: Pose,
@@ -87,8 +103,8 @@ def robot_pixels(
     curvature: float = 0.0,
 ) -> Array:
     """The robot's silhouette at every `stride`th pixel, less what is below the surface."""
-    surface = ContactPatch(base_from_surface, 0, 0, curvature)
-    raised = (surface.points_at(above_surface(surface.places_of(body))) for body in robot)
+    surface, bodies = ContactPatch(base_from_surface, 0, 0, curvature), in_sight(robot, camera)
+    raised = (surface.points_at(above_surface(surface.places_of(body))) for body in bodies)
     shape = (-(-camera.height // stride), -(-camera.width // stride))
     return fill_hulls(shape, (camera.project(body) / stride for body in raised))
 

@@ -44,6 +44,11 @@ class Box(Settings):
         return np.asarray(signs * (self.length, self.width, self.height) + (0, 0, bottom))
 
 
+class Bristles(Settings):
+    length: float = setting(..., "m", "The lowest part of the head, which bends.", ge=0.02, le=0.15)
+    stiffness: float = setting(..., "N/m", "Of all the tips, pushed across.", ge=50, le=5000)
+
+
 class ToolFile(Settings):
     format: Literal[1] = setting(1, "", "Version of this file format.")
     kind: str = setting(..., "", "What it is for; a task names the kind that it needs.")
@@ -57,11 +62,17 @@ class ToolFile(Settings):
     center_of_mass: Position = setting(..., "m", "Centre of mass, in the tool frame.")
     pad_stiffness: float = setting(2000.0, "N/m", "Softness, for the simulator.", ge=500, le=20000)
     color: Color = setting((0.95, 0.8, 0.2), "", "RGB from 0 to 1, for the simulator.")
+    bristles: Bristles | None = None
+    contact_weights: str | None = setting(
+        None, "", "For a tool that bends: a file from `train-contact`, relative to this one."
+    )
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
         if (self.head is None) == (self.mesh is None):
             raise ValueError("give either `head` (length, width, height) or `mesh`")
+        if self.bristles and not (self.head and self.bristles.length < self.head.height):
+            raise ValueError("`bristles` need a `head` that is higher than their length")
         return self
 
 
@@ -70,6 +81,7 @@ class Tool:
     name: str
     spec: ToolFile
     parts: list[Array]  # Vertices (N, 3) of convex parts in the tool frame; the head is first.
+    contact_weights: Path | None = None
 
     @cached_property
     def outline(self) -> Array:
@@ -140,7 +152,8 @@ def load_tool(path: Path) -> Tool:
                 f"In the tool file {path}, `{key}` lies outside the tool. "
                 "Measure it in metres from the centre of the contact face."
             )
-    return Tool(path.stem, spec, parts)
+    weights = path.absolute().parent / spec.contact_weights if spec.contact_weights else None
+    return Tool(path.stem, spec, parts, weights)
 
 
 def _head_from_mesh(path: Path, scale: float) -> Array:

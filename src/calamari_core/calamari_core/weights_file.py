@@ -24,6 +24,7 @@ Model = Literal[
     "instruction reader",
     "pose verifier",
     "contact plane CVAE",
+    "tool contact",
 ]
 Network = TypeVar("Network", bound="nn.Module")
 

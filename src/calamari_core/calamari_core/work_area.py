@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from scipy.optimize import least_squares
 
-from calamari_core.bends import MAX_CURVATURE, unrolled
+from calamari_core.bends import MAX_CURVATURE, rolled, unrolled
 from calamari_core.camera import Frame, depth_noise
 from calamari_core.cell import Workspace, inside
 from calamari_core.grid import SurfaceGrid
@@ -37,7 +37,10 @@ def work_area(frame: Frame, workspace: Workspace | None, cell: float) -> tuple[S
     else:
         bounds = workspace.surface_bounds
         surface = fit_surface(frame, bounds, workspace.surface_tilt)
-        if workspace.leans:
+        if workspace.leans and frame.camera.mount:  # One view shows only a part of it.
+            surface, curvature = _bend(frame, surface, bounds)
+            points = _within_the_box(surface, curvature, bounds)
+        elif workspace.leans:
             surface, curvature = _bend(frame, surface, bounds)
             points = _bare_points(frame, surface, curvature)
             points = np.vstack([points[inside(bounds, points)], surface[:3, 3]])
@@ -60,6 +63,14 @@ def _under_the_box(base_from_surface: Pose, bounds: Array) -> Array:
     corners = np.array(list(itertools.product(*bounds.T[:2])))
     origin, normal = base_from_surface[:3, 3], base_from_surface[:3, 2]
     return np.column_stack([corners, origin[2] - (corners - origin[:2]) @ normal[:2] / normal[2]])
+
+
+def _within_the_box(base_from_surface: Pose, curvature: float, bounds: Array) -> Array:
+    """Points (N, 3) of any surface, carried on as far as the workspace goes."""
+    steps = np.linspace(-_MAX_REACH, _MAX_REACH, 161)
+    places = np.array(list(itertools.product(steps, steps[np.abs(steps) * curvature < 1], [0])))
+    points = transform(base_from_surface, rolled(places, curvature))
+    return np.vstack([points[inside(bounds, points)], base_from_surface[:3, 3]])
 
 
 def _sparse_points(frame: Frame) -> tuple[Array, Array]:

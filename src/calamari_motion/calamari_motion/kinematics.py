@@ -20,7 +20,7 @@ LEANING_POSTURE = np.array([0, 0, 1, 0, 0, 0, 0])
 _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
 TOOL_LEAD = (15.0, 3.0)  # N and N m with which the bridge's target can pull a tool
-_MIX = 0.2  # How much a joint's wanted speed counts against its measured one, for its friction.
+_MIX = 0.07  # How much a joint's wanted speed counts against its measured one, for its friction.
 _NUDGE = 0.01  # m or rad
 _SIGNS = np.array([(1, *signs) for signs in itertools.product((1, -1), repeat=6)])
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.

@@ -41,26 +41,33 @@ def pose_to_look_from(
         shadow = grid.shadow(kinematics.bodies(joints), view.viewpoint, LOOK_MARGIN + _SLACK)
         return int(grid.sample(shadow, unseen).sum())
 
-    least_leverage = min(_MIN_LEVERAGE, 0.9 * kinematics.leverage(state.joints, *TOOL_LEAD))
     best, fewest = None, hidden(state.joints)
     for shift in _SHIFTS @ view.base_from_surface[:3, :3].T:
         if fewest == 0:
             break
         pose = planar_pose(*shift) @ start
-        if not workspace.contains(pose[:3, 3]) or _closest_to_base(start, pose) < _MIN_RADIUS:
-            continue
-        if not all(kinematics.clears_the_base(planar_pose(*(s * shift)) @ start) for s in (0.5, 1)):
-            continue
-        joints = kinematics.inverse(pose, state.joints, settle=workspace.leans)
-        if joints is None or kinematics.leverage(joints, *TOOL_LEAD) < least_leverage:
-            continue
-        is_straight = min(abs(q[5] - np.pi) for q in (joints, state.joints)) < _NEARLY_STRAIGHT
-        if is_straight and abs(joints[4] - state.joints[4]) > _MAX_WRIST_ROLL:
-            continue
+        joints = joints_after(start, pose, state, kinematics, workspace)
         # A longer trip has to earn its time.
-        if (count := hidden(joints)) < 0.8 * fewest:
+        if joints is not None and (count := hidden(joints)) < 0.8 * fewest:
             best, fewest = pose, count
     return best
+
+
+def joints_after(
+    start: Pose, end: Pose, state: ArmState, kinematics: Kinematics, workspace: Workspace
+) -> Array | None:
+    """The joints after a straight move; None unless the arm makes it easily."""
+    if not workspace.contains(end[:3, 3]) or _closest_to_base(start, end) < _MIN_RADIUS:
+        return None
+    halfway = make_pose((start + end)[:3, 3] / 2, start[:3, :3])
+    if not all(map(kinematics.clears_the_base, (halfway, end))):
+        return None
+    if (joints := kinematics.inverse(end, state.joints, settle=workspace.leans)) is None:
+        return None
+    now, then = (kinematics.leverage(q, *TOOL_LEAD) for q in (state.joints, joints))
+    is_straight = min(abs(q[5] - np.pi) for q in (joints, state.joints)) < _NEARLY_STRAIGHT
+    rolls = is_straight and abs(joints[4] - state.joints[4]) > _MAX_WRIST_ROLL
+    return None if rolls or then < min(_MIN_LEVERAGE, 0.9 * now) else joints
 
 
 def poses_at_the_sides(start: Pose, workspace: Workspace) -> list[list[Pose]]:

@@ -14,7 +14,7 @@ from calamari_core.poses import Array
 from calamari_core.protocols import COMMAND_PERIOD
 from calamari_core.tool import Tool
 from calamari_motion.footprint import body_boxes
-from calamari_mppi.contact_model import sample_face
+from calamari_mppi.contact_model import rigid, sample_face
 from calamari_mppi.parts import Parts, load_parts
 from calamari_mppi.problem import Packed, Problem, Rollouts, unpack
 from calamari_mppi.settings import MppiSettings, SlideSettings
@@ -88,7 +88,7 @@ class Mppi:
         self._device = settings.device
         self.step_time = max(_SHORTEST_STEP, _SHORTEST_HORIZON / settings.horizon)  # s
         self.bounds = self.step_time * np.array([slide.speed, _RISE_SPEED, slide.turn_rate])
-        self.parts, self.weights = load_parts(settings)
+        self.parts, self.weights = load_parts(settings, tool)
         shift = COMMAND_PERIOD / self.step_time
         self.tuning = self._tensor(np.array([settings.temperature, shift, *self.weights.values()]))
         self.problem, (points, area) = Packed(), sample_face(tool)
@@ -113,6 +113,15 @@ class Mppi:
         self._mean, rollouts = self._improve(self._mean, noise, packed, self.tuning)
         self.actions = self._mean.cpu().numpy()
         return Plan(self.actions, rollouts)
+
+    def contact_shift(self, place: Array) -> Array:
+        """How far (4,) the contact lies from the face at `place`, as when the tool bends."""
+        if self.parts.contact_model is rigid:
+            return np.zeros(4)
+        places, problem = self._tensor(place[None, None]), unpack(self._packed.to(self._device))
+        contact = self.parts.contact_model(places, 0 * places, problem)
+        shift = torch.cat([contact.center, contact.yaw[..., None]], -1) - places
+        return np.asarray(shift.ravel().cpu().numpy() * (1, 1, 0, 1))
 
     def plan_costs(self) -> dict[str, float]:
         """Each weighted cost of the present plan, averaged over its horizon."""

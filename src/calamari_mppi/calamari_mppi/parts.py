@@ -4,7 +4,10 @@ import pkgutil
 from typing import Any, NamedTuple
 
 from calamari_core.errors import bad_input
+from calamari_core.tool import Tool
 from calamari_mppi import costs
+from calamari_mppi.compliant.model import load_contact_model
+from calamari_mppi.contact_model import rigid
 from calamari_mppi.problem import ContactModel, Cost
 from calamari_mppi.settings import MppiSettings
 
@@ -14,14 +17,22 @@ class Parts(NamedTuple):
     costs: tuple[Cost, ...]
 
 
-def load_parts(settings: MppiSettings) -> tuple[Parts, dict[str, float]]:
+def load_parts(settings: MppiSettings, tool: Tool) -> tuple[Parts, dict[str, float]]:
     """The parts, and each cost's weight by its name. A cost with no weight is left out."""
     weights = {name: weight for name, weight in settings.weights if weight}
     functions = [getattr(costs, name) for name in weights]
     for name in dict.fromkeys(settings.extra_costs or ()):
         weights[name] = 1.0
         functions.append(_imported(name))
-    return Parts(_imported(settings.contact_model), tuple(functions)), weights
+    return Parts(_contact_model(settings, tool), tuple(functions)), weights
+
+
+def _contact_model(settings: MppiSettings, tool: Tool) -> Any:
+    if settings.contact_model:
+        return _imported(settings.contact_model)
+    if tool.contact_weights:
+        return load_contact_model(tool.contact_weights, tool.face.length, settings.device)
+    return rigid
 
 
 def _imported(name: str) -> Any:

@@ -7,11 +7,12 @@ from calamari_core.protocols import COMMAND_PERIOD, ArmState
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
 
-_PROPORTION = 1.3
-_FORESIGHT = 0.8  # Share of the joints' modelled friction that is countered ahead of time.
-_TURNING = 0.02  # rad/s at which a joint's friction is nearly full.
+# Of the error, and of its change in a period. Without the second, a hard pad rings at 7 Hz.
+_PROPORTION, _DERIVATIVE = 0.43, 0.9
+_FORESIGHT = 0.87  # Share of the joints' modelled friction that is countered ahead of time.
+_TURNING = 0.009  # rad/s at which a joint's friction is nearly full.
 _MIN_SPAN = 0.04  # m; a narrower face cannot feel how it lies.
-_LEVELLING, _MAX_LEAN = 0.07, 0.06  # rad/s for each N m, and rad
+_LEVELLING, _MAX_LEAN = 0.036, 0.06  # rad/s for each N m, and rad
 
 
 class Pressure:
@@ -20,6 +21,7 @@ class Pressure:
     def __init__(self, tool: Tool, kinematics: Kinematics, gain: float, first: ArmState) -> None:
         self._tool, self._kinematics, self._gain = tool, kinematics, gain
         self._error: float | None = None
+        self._change = 0.0
         self._friction, self._joints = 0.0, first.joints
         self.lean = np.zeros(3)  # A rotation vector in the face's frame.
 
@@ -34,7 +36,8 @@ class Pressure:
         )
         ahead = _FORESIGHT * (friction - self._friction)
         self._error, self._friction, self._joints = error, friction, state.joints
-        return self._gain * COMMAND_PERIOD * error + _PROPORTION * change + ahead
+        damping, self._change = _DERIVATIVE * (change - self._change), change
+        return self._gain * COMMAND_PERIOD * error + _PROPORTION * change + damping + ahead
 
     def level(self, state: ArmState, base_from_face: Pose) -> None:
         """Give way to the moment about the face's middle, as when the tool is held askew."""

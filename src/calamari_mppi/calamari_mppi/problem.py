@@ -15,6 +15,7 @@ from torch import Tensor
 from calamari_core.poses import Array
 
 FACE_POINTS, OBSTACLES = 64, 12  # Fixed, so that one compiled step serves every tool and scene.
+MEMO = 16  # Numbers that a contact model may keep from an observation.
 
 
 class Problem(NamedTuple):
@@ -31,6 +32,8 @@ class Problem(NamedTuple):
     body_boxes: Tensor  # See `calamari_motion.footprint`.
     face_points: Tensor  # Even samples of the contact face, in its frame.
     face_area: Tensor  # m^2
+    observed: Tensor  # What the contact model's `observe` returned, if it has one.
+    observed_at: Tensor  # The place at that time.
 
 
 _SHAPES = dict(
@@ -50,6 +53,8 @@ _SHAPES = dict(
             (4, 5),
             (2, FACE_POINTS),
             (),
+            (MEMO,),
+            (4,),
         ],
         strict=True,
     )
@@ -96,5 +101,6 @@ class Rollouts(NamedTuple):
     contact: Contact
 
 
+# It may also have a method `observe(Sensed)`, which gives MEMO numbers five times a second.
 ContactModel = Callable[[Tensor, Tensor, Problem], Contact]  # From places and actions (S, H, 4).
 Cost = Callable[[Rollouts, Problem], Tensor]  # (S, H), in metres of distance that it is worth.

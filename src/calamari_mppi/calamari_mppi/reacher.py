@@ -8,7 +8,7 @@ import numpy as np
 from calamari_core.bends import MAX_CURVATURE
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import CalamariError, Code, bad_input
-from calamari_core.poses import Pose, is_rigid
+from calamari_core.poses import Pose, is_rigid, planar_pose
 from calamari_core.protocols import NO_COURSE, Arm, ArmState, Course, halting_on_failure
 from calamari_core.task import MAX_FORCE, MIN_FORCE
 from calamari_core.tool import Tool
@@ -16,6 +16,7 @@ from calamari_motion.footprint import MARGIN
 from calamari_motion.kinematics import Kinematics
 from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height
+from calamari_mppi.compliant.watcher import Eye
 from calamari_mppi.landing import HOVER_HEIGHT, land, pressing_force
 from calamari_mppi.mppi import Mppi, Plan
 from calamari_mppi.settings import PlannerSettings
@@ -42,7 +43,10 @@ class Reacher:
         tool: Tool,
         settings: PlannerSettings,
         on_step: Callable[[Step], None] = lambda step: None,
+        eye: Eye = lambda since: None,
     ) -> None:
+        """`eye` shows a contact model that observes how the tool bends."""
+        self._eye = eye
         self._arm, self._tool, self._settings, self._on_step = arm, tool, settings, on_step
         self.mppi = Mppi(settings.mppi, settings.slide, tool)
         self._kinematics = Kinematics(tool, settings.workspace.leans)
@@ -81,6 +85,7 @@ class Reacher:
                     self._kinematics,
                     self._settings.slide,
                     self._settings.impedance.damping,
+                    self._eye,
                 )
             slide.aim(goal, face, force, press, course, state)
             touched = self._follow(slide, goal, course, state)
@@ -105,15 +110,19 @@ class Reacher:
     def _follow(
         self, slide: Slide, goal: ContactPatch, course: Course, state: ArmState
     ) -> list[ContactPatch]:
-        touched = [self._tool.touch_at(state.base_from_tcp, goal.curvature)]
+        def contact() -> ContactPatch:
+            face = self._tool.touch_at(state.base_from_tcp, goal.curvature)
+            return face.moved(planar_pose(*goal.pose[:3, :3] @ slide.shift[:3]))
+
+        touched = [contact()]
         while (target := slide.next_target(state)) is not None:
             state = self._arm.command(target, course.stiffness)
-            face = self._tool.touch_at(state.base_from_tcp, goal.curvature)
+            face = contact()
             if np.abs(face.corners - touched[-1].corners).max() > _TRAIL_SPACING:
                 touched.append(face)
             if slide.plan:
                 self._on_step(Step(goal, slide.place, slide.plan, pressing_force(state, face)))
-        return [*touched, self._tool.touch_at(state.base_from_tcp, goal.curvature)]
+        return [*touched, contact()]
 
     def _check(self, goal: ContactPatch, force: float, course: Course) -> None:
         steepest = self._settings.workspace.surface_tilt

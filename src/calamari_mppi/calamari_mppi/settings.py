@@ -11,7 +11,7 @@ class CostWeights(Settings):
     iou: float = setting(0.1, "m", "Of no overlap with the goal.", ge=0, le=10)
     lost_contact: float = setting(2.0, "", "Of a metre above the surface.", ge=0, le=1000)
     penetration: float = setting(10.0, "", "Of a metre below it.", ge=0, le=1000)
-    jerk: float = setting(0.07, "m", "Of gaining full speed in one step.", ge=0, le=10)
+    jerk: float = setting(0.1, "m", "Of gaining full speed in one step.", ge=0, le=10)
     joint_limits: float = setting(1.0, "m/rad", "Of passing a joint's limit.", ge=0, le=100)
     singularity: float = setting(0.2, "m", "Of a unit of lacking leverage.", ge=0, le=100)
     obstacles: float = setting(10.0, "", "Of a metre within an obstacle's margin.", ge=0, le=1000)
@@ -23,14 +23,14 @@ class MppiSettings(Settings):
     temperature: float = setting(0.0003, "m", "Cost that divides a weight by e.", ge=1e-6, le=1)
     weights: CostWeights = CostWeights()
     extra_costs: tuple[str, ...] | None = setting(None, "", "Yours, as `package.module:function`.")
-    contact_model: str = setting("calamari_mppi.contact_model:rigid", "", "Named likewise.")
+    contact_model: str | None = setting(None, "", "Named likewise; by default, the tool's.")
     device: Literal["cpu", "cuda"] = setting("cpu", "", "Where to plan: cpu or cuda.")
 
 
 class SlideSettings(Settings):
     speed: float = setting(0.1, "m/s", "Wiping speed.", gt=0, le=0.25)
     turn_rate: float = setting(0.5, "rad/s", "Fastest turn in contact.", gt=0, le=1.5)
-    force_gain: float = setting(11.0, "1/s", "Gain of the force loop.", gt=0, le=20)
+    force_gain: float = setting(14.0, "1/s", "Gain of the force loop.", gt=0, le=20)
     tolerance: float = setting(0.005, "m", "A goal this near is reached.", ge=0.002, le=0.03)
     yaw_tolerance: float = setting(0.15, "rad", "A smaller turn is not worth it.", ge=0.02, le=1)
 

@@ -10,6 +10,7 @@ from calamari_core.protocols import COMMAND_PERIOD, ArmState, Course
 from calamari_core.tool import Tool
 from calamari_motion.footprint import body_boxes, least_gaps
 from calamari_motion.kinematics import Kinematics
+from calamari_mppi.compliant.watcher import Eye, Watcher
 from calamari_mppi.mppi import Mppi, Plan
 from calamari_mppi.pressure import Pressure
 from calamari_mppi.problem import OBSTACLES
@@ -17,7 +18,7 @@ from calamari_mppi.settings import SlideSettings
 
 _LEAD_FORCE, _LEAD_TORQUE = 14.4, 2.4  # N and N m; within the bridge's own.
 _TRACK_GAIN, _TRACK_WIDTH, _SLOWEST_PACE = 5.0, 0.012, 0.25  # 1/s, m, and a share of the speed
-_PRESSING_PACE = 0.65  # Of the sliding speed; together they keep to the bridge's limit.
+_PRESSING_PACE = 0.8  # Of the sliding speed
 _PASS_SHARE = 0.3  # Of the tool's length and width; a goal this near to its middle is well covered.
 _CONTACT_FORCE = 1.0  # N
 _STALL_TIME, _AIR_TIME = 3.0, 0.5  # s without progress, and without contact.
@@ -35,9 +36,11 @@ class Slide:
         kinematics: Kinematics,
         settings: SlideSettings,
         damping: float,
+        eye: Eye,
     ) -> None:
         self._tool, self._mppi, self._kinematics, self._settings = tool, mppi, kinematics, settings
         self._pressure = Pressure(tool, kinematics, settings.force_gain, start)
+        self._watcher, self.shift = Watcher(tool, mppi, eye, start), np.zeros(4)
         self._damping, self._drag = damping, 0.0
         self._boxes = body_boxes(tool)
         self._goal: ContactPatch | None = None
@@ -47,7 +50,8 @@ class Slide:
 
     @property
     def distance(self) -> float:
-        return float(np.hypot(*self.place[:2]))
+        """From the contact to the goal."""
+        return float(np.hypot(*(self.place + self.shift)[:2]))
 
     def aim(
         self,
@@ -68,7 +72,7 @@ class Slide:
             goal.place_of(pose @ self._tool.tcp_from_face)
             for pose in (state.base_from_target, state.base_from_tcp)
         )
-        self._across = self.place[1::-1] * (1, -1) / max(self.distance, 1e-6)
+        self._across = self.place[1::-1] * (1, -1) / max(np.hypot(*self.place[:2]), 1e-6)
         self._surface_height = self.place[2]  # As felt, which beats the camera.
         self._pressed_at = self._progressed_at = state.stamp
         self._least_left, self._steps = np.inf, 0
@@ -95,7 +99,9 @@ class Slide:
         before = self.place
         self.place = place = goal.place_of(state.base_from_tcp @ self._tool.tcp_from_face)
         self._drag = self._damping * float(np.hypot(*(place - before)[:2])) / COMMAND_PERIOD
-        beneath = goal.pose_at(*place)
+        self._watcher.update(state, goal)
+        self.shift = mppi.contact_shift(place)
+        beneath, contact = goal.pose_at(*place), place + self.shift
         force = -float(state.wrench[:3] @ beneath[:3, 2])
         if force > _CONTACT_FORCE:
             self._surface_height += 0.2 * (place[2] - self._surface_height)
@@ -104,7 +110,7 @@ class Slide:
             return None
         # A press never slides: it would rub what it was asked to push.
         self._pressing |= force > 0.7 * self._force and not self._press
-        if self._pressing and self._flows and np.hypot(*place[:2] / self._pass_reach) < 1:
+        if self._pressing and self._flows and np.hypot(*contact[:2] / self._pass_reach) < 1:
             return None
 
         axes = goal.pose_at(place[0], place[1])[:3, :3]
@@ -114,7 +120,7 @@ class Slide:
         self.plan = mppi.step(place - (0, 0, self._surface_height, 0))
         velocity = self._pressing * self.plan.actions[0] / mppi.step_time
         is_turning = abs(self.plan.actions[:, 3].mean()) > 0.5 * mppi.bounds[2]
-        is_square = abs(wrap(place[3], np.pi)) < settings.yaw_tolerance or not is_turning
+        is_square = abs(wrap(contact[3], np.pi)) < settings.yaw_tolerance or not is_turning
         if self._pressing and self.distance < settings.tolerance and is_square:
             return None
         self._check_progress(state.stamp)

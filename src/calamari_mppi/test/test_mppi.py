@@ -119,7 +119,7 @@ def test_equal_costs_give_no_action(mppi):
     np.testing.assert_allclose(mppi.step(np.array([0.1, 0, 0, 0.3])).actions, 0, atol=1e-7)
 
 
-def test_parts_from_another_package_steer_the_plan(tmp_path, monkeypatch):
+def test_parts_from_another_package_steer_the_plan(sponge, tmp_path, monkeypatch):
     (tmp_path / "my_parts.py").write_text(
         "from calamari_mppi.contact_model import rigid\n"
         "def trailing(places, actions, problem):\n"
@@ -130,7 +130,7 @@ def test_parts_from_another_package_steer_the_plan(tmp_path, monkeypatch):
     )
     monkeypatch.syspath_prepend(tmp_path)
     settings = MppiSettings(extra_costs=("my_parts:keep_right",), contact_model="my_parts:trailing")
-    parts, weights = load_parts(settings)
+    parts, weights = load_parts(settings, sponge)
     problem = Packed()
     problem.set(bounds=0.02, goal_size=SIZE, face_area=0.01)
     noise = 0.01 * torch.randn(4000, 1, 4, generator=torch.Generator().manual_seed(0))
@@ -143,6 +143,6 @@ def test_parts_from_another_package_steer_the_plan(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["no_such_package:cost", "math:no_such_cost", "math:pi", ""])
-def test_a_part_that_is_not_there_is_named(name):
+def test_a_part_that_is_not_there_is_named(sponge, name):
     with pytest.raises(CalamariError, match=f"part `{name}`"):
-        load_parts(MppiSettings(extra_costs=(name,)))
+        load_parts(MppiSettings(extra_costs=(name,)), sponge)

@@ -67,7 +67,8 @@ class Observer:
         memory = self.memory
         skill, grid = self.intent.skill, memory.grid
         # A wipe moves nothing, so the looks before its landings are enough.
-        if skill == "sweep" or (skill == "wipe" and not query.planned):
+        is_usable = memory.can_use(frame, query)
+        if is_usable and (skill == "sweep" or (skill == "wipe" and not query.planned)):
             frame_of_relief = grid.middle if grid.curvature else grid.base_from_grid
             relief = Relief(frame, frame_of_relief, robot, grid.curvature)
             if skill == "sweep":
@@ -87,7 +88,8 @@ class Observer:
         if self.intent.skill == "push":
             contrast, target = np.zeros_like(contrast), self._target_map(frame, robot)
         elif self.marks:
-            self.marks.update(frame, memory)
+            if is_usable:
+                self.marks.update(frame, memory)
             contrast = contrast * ~self.marks.others[..., None]
 
         heatmaps = self._senses.clip.heatmaps(memory.color, self.text)

@@ -1,6 +1,7 @@
-"""Frames from realsense2_camera's topics, placed in the base frame by /tf_static."""
+"""Frames from realsense2_camera's topics, placed by /tf_static on the base or on the hand."""
 
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 from rclpy.node import Node
@@ -48,7 +49,10 @@ class CameraFeed:
         node: StackNode,
         camera: names.CameraNames = names.CAMERA,
         transforms: StaticTransforms | None = None,
+        tcp_at: Callable[[float], Pose] | None = None,
     ) -> None:
+        """`tcp_at` gives `base_from_tcp` at a stamp. Without it, the camera must be fixed."""
+        self._tcp_at = tcp_at
         self._node, self._names = node, camera
         self._transforms = transforms or StaticTransforms(node)
         self._colors: deque[Image] = deque(maxlen=3)
@@ -83,7 +87,7 @@ class CameraFeed:
             if not images or stamp_of(images[-1].header) < since:
                 return topic
         optical = self._infos[0].header.frame_id
-        if self._transforms.lookup(names.BASE_FRAME, optical) is None:
+        if self._transforms.lookup(names.BASE_FRAME, optical) is None and self._on_hand() is None:
             return f"{names.TF_STATIC} (from `{names.BASE_FRAME}` to `{optical}`)"
         pair = self._pair()
         fresh = pair and stamp_of(pair[0].header) >= since
@@ -94,10 +98,16 @@ class CameraFeed:
         pair, info = self._pair(), self._infos[0]
         pose = self._transforms.lookup(names.BASE_FRAME, info.header.frame_id)
         assert pair
+        if (on_hand := self._on_hand()) is not None and self._tcp_at:
+            pose = self._tcp_at(stamp_of(pair[0].header)) @ on_hand
         assert pose is not None
-        camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose)
+        camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose, True, on_hand)
         frame = make_frame(from_image(pair[0]), from_image(pair[1]), camera, np.array(info.d))
         return stamp_of(pair[0].header), frame
+
+    def _on_hand(self) -> Pose | None:
+        optical = self._infos[0].header.frame_id
+        return self._transforms.lookup(names.TCP_FRAME, optical) if self._tcp_at else None
 
     def _pair(self) -> tuple[Image, Image] | None:
         for color in reversed(self._colors):

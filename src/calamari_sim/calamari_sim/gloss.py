@@ -26,7 +26,7 @@ class Gloss:
         dullness = cv2.resize(coarse, slant.shape[::-1], interpolation=cv2.INTER_CUBIC)
         dullness -= 5 * self._glare
         on_board = (np.abs(places) < np.array([board.length, board.width]) / 2).all(axis=-1)
-        self._lost = dullness < np.quantile(dullness[on_board], _MISSING)
+        self._lost = dullness < np.quantile(dullness[on_board | ~on_board.any()], _MISSING)
 
     def brightened(self, color: Array, true_depth: Array) -> Array:
         glare = _GLARE * self._glare * self._shows(true_depth)

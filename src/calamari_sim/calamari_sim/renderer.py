@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import dataclasses
 import importlib
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from calamari_core.camera import Frame, millimetres
 from calamari_core.errors import CalamariError, Code
-from calamari_core.poses import Array
+from calamari_core.poses import Array, make_pose
 from calamari_sim.gloss import Gloss
 from calamari_sim.sensor_noise import noisy_color, noisy_depth
 from calamari_sim.simulated_arm import SimulatedArm
@@ -33,6 +34,7 @@ class Renderer:
         )
         self._calibrated = simulator.scene.calibrated_cameras
         table, gloss_rng = simulator.scene.table, np.random.default_rng([simulator.scene.seed, 7])
+        self._scene_seed, self._board = simulator.scene.seed, table.surface
         self._gloss = [
             Gloss(table.surface, c, gloss_rng) for c in self._cameras if table.is_whiteboard
         ]
@@ -66,6 +68,13 @@ class Renderer:
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_camlight(model, data)
+        if camera.tcp_from_camera is not None:
+            tcp = data.site("tcp")
+            pose = make_pose(tcp.xpos, tcp.xmat.reshape(3, 3)) @ camera.tcp_from_camera
+            camera = dataclasses.replace(camera, base_from_camera=pose)
+            if self._gloss:
+                rng = np.random.default_rng([self._scene_seed, 7])
+                self._gloss[index] = Gloss(self._board, camera, rng)
         everything = mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(
             model, data, mujoco.MjvOption(), None, self._view, everything, self._scene

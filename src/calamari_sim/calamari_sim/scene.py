@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calamari_core.camera import Camera
-from calamari_core.poses import Array, looking_along, planar_pose, rotation_matrix
+from calamari_core.poses import Array, looking_along, make_pose, planar_pose, rotation_matrix
 from calamari_core.task import instruction_words
 from calamari_core.tool import Tool
 from calamari_sim.clutter import Obstacle, draw_obstacles
@@ -23,6 +23,10 @@ if TYPE_CHECKING:
     from calamari_sim.pieces import Piece
 
 _SMALLEST_TABLE = np.array([[0.17, -0.48], [0.87, 0.48]])
+_ON_HAND, _UPRIGHT = (
+    np.array([0.075, 0, -0.08]),
+    planar_pose(0, 0, 0, np.pi / 2),
+)  # In the TCP frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,4 +155,8 @@ def _draw_camera(ranges: CameraRanges, index: int, table: Table, rng: Generator)
     pose = pose @ planar_pose(0, 0, 0, rng.uniform(-0.05, 0.05))
     focal = ranges.height / 2 / np.tan(ranges.field_of_view / 2)
     matrix = [[focal, 0, (ranges.width - 1) / 2], [0, focal, (ranges.height - 1) / 2], [0, 0, 1]]
-    return Camera(ranges.width, ranges.height, np.array(matrix), pose)
+    mount = None
+    if ranges.on_hand and not index:  # Before the hand, with the picture's top away from it.
+        lean = rotation_matrix(rng.uniform(-0.05, 0.05, 3))
+        mount = make_pose(_ON_HAND + rng.uniform(-0.005, 0.005, 3), lean) @ _UPRIGHT
+    return Camera(ranges.width, ranges.height, np.array(matrix), pose, tcp_from_camera=mount)

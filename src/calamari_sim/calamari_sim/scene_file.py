@@ -47,6 +47,7 @@ class CameraRanges(Settings):
     )
     spread: float = setting(0.2, "m", "How far it strays each way, on each axis.", ge=0, le=0.5)
     orbit: float = setting(0.0, "rad", "How far it circles the table, each way.", ge=0, le=3.2)
+    on_hand: bool = setting(False, "", "Mounts the first on the hand, in place of `position`.")
     field_of_view: float = setting(0.742, "rad", "Vertical; a D435's.", ge=0.3, le=1.6)
     width: int = setting(640, "pixels", "Image width.", ge=160, le=1920)
     height: int = setting(480, "pixels", "Image height.", ge=120, le=1080)

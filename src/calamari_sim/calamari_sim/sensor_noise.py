@@ -8,7 +8,7 @@ from calamari_core.camera import depth_noise
 from calamari_core.poses import Array
 
 _BASELINE = 0.05  # m between the infrared cameras
-_MAX_DEPTH = 4.0  # m
+_MIN_DEPTH, _MAX_DEPTH = 0.2, 4.0  # m
 
 
 def noisy_color(color: Array, rng: Generator) -> Array:
@@ -29,5 +29,5 @@ def noisy_depth(depth: Array, focal: float, rng: Generator) -> Array:
     second = np.arange(columns, dtype=np.float32) - np.float32(focal * _BASELINE) / depth
     shadowed = second > np.minimum.accumulate(second[:, ::-1], axis=1)[:, ::-1] + 0.5
     edges = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0.04 * depth
-    holes = shadowed | edges | (blotches(10) > 2.1) | (depth > _MAX_DEPTH)
+    holes = shadowed | edges | (blotches(10) > 2.1) | (depth < _MIN_DEPTH) | (depth > _MAX_DEPTH)
     return np.where(holes, 0, depth + depth_noise(depth) * blotches(4) / 0.86).astype(np.float32)

@@ -8,6 +8,7 @@ from calamari_core.tool import Tool
 from calamari_motion.kinematics import finger_opening
 from calamari_motion.model import TCP_OFFSET, arm_spec
 from calamari_sim.bodies import ARM, BOX, CYLINDER, DEBRIS, PAN_BASE, placed
+from calamari_sim.bristles import add_bristles
 from calamari_sim.clutter import add_obstacles
 from calamari_sim.objects import BUTTON_HEIGHT, BUTTON_RADIUS, Button
 from calamari_sim.piece_bodies import add_finger_drives, add_pieces
@@ -85,20 +86,25 @@ def _add_tool(spec: mujoco.MjSpec, tool: Tool, tilt: Array) -> None:
         body.explicitinertial, body.mass = True, tool.spec.mass / 2
         body.ipos = tool.spec.center_of_mass
         body.inertia = body.mass / 12 * (size @ size - size**2)
+    surface = {"friction": (_FRICTION, 0, 0), "solref": (0.005, 1), "priority": 1}
+    touching = ["tool0"]
     for index, part in enumerate(tool.parts):
+        color = (0.45, 0.3, 0.18, 1) if index else (*tool.spec.color, 1)
+        if tool.spec.bristles and not index:
+            touching = add_bristles(pad, tool, rgba=color, **surface)
+            continue
         spec.add_mesh(name=f"tool{index}", uservert=part.ravel(), maxhullvert=64)
         (grip if index else pad).add_geom(
             name=f"tool{index}",
             type=mujoco.mjtGeom.mjGEOM_MESH,
             meshname=f"tool{index}",
-            rgba=(0.45, 0.3, 0.18, 1) if index else (*tool.spec.color, 1),
-            friction=(_FRICTION, 0, 0),
-            solref=(0.005, 1),
-            priority=1,
+            rgba=color,
+            **surface,
         )
     # MuJoCo's stiff friction lifts whatever slides, which makes a hard pad hop.
-    rubbing = spec.add_pair(geomname1="tool0", geomname2="table", solreffriction=(0.1, 1))
-    rubbing.friction[:2], rubbing.solref = _FRICTION, (0.005, 1)
+    for name in touching:
+        rubbing = spec.add_pair(geomname1=name, geomname2="table", solreffriction=(0.1, 1))
+        rubbing.friction[:2], rubbing.solref = _FRICTION, (0.005, 1)
 
 
 def _add_furniture(spec: mujoco.MjSpec, scene: Scene) -> None:
@@ -139,9 +145,12 @@ def _add_button(spec: mujoco.MjSpec, name: str, button: Button, table_height: fl
 def _add_cameras_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
     optical_from_opengl = np.diag([1.0, -1, -1, 1])
     for camera in scene.cameras:
-        spec.worldbody.add_camera(
+        body, pose = spec.worldbody, camera.base_from_camera
+        if camera.tcp_from_camera is not None:
+            body, pose = spec.body("hand"), planar_pose(0, 0, TCP_OFFSET) @ camera.tcp_from_camera
+        body.add_camera(
             fovy=np.degrees(2 * np.arctan(camera.height / 2 / camera.matrix[1, 1])),
-            **placed(camera.base_from_camera @ optical_from_opengl),
+            **placed(pose @ optical_from_opengl),
         )
     direction = scene.light_direction / np.linalg.norm(scene.light_direction)
     spec.worldbody.add_light(
@@ -157,3 +166,5 @@ def _add_cameras_and_light(spec: mujoco.MjSpec, scene: Scene) -> None:
     visual.global_.offwidth, visual.global_.offheight = camera.width, camera.height
     visual.quality.offsamples, visual.quality.shadowsize, visual.quality.numslices = 0, 1024, 24
     visual.map.znear, visual.map.zfar, visual.map.shadowclip = 0.1, 10, 0.8
+    if scene.camera.mount:
+        visual.map.znear = 0.02

@@ -10,7 +10,7 @@ from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import Dustpan
 from calamari_core.errors import CalamariError, Code
 from calamari_core.memory import UNSEEN_SPACING
-from calamari_core.poses import Array, Pose
+from calamari_core.poses import Array, Pose, invert, transform
 from calamari_core.protocols import (
     Arm,
     ContactPlanner,
@@ -23,13 +23,14 @@ from calamari_core.protocols import (
 from calamari_core.task import Task, instruction_words, require_target, task_for
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import Kinematics
+from calamari_motion.overview import overview_paths
 from calamari_motion.reach import Reach
 from calamari_motion.travel import at_travel_height, path_clear_of
-from calamari_motion.viewpoint import pose_to_look_from, poses_at_the_sides
+from calamari_motion.viewpoint import joints_after, pose_to_look_from, poses_at_the_sides
 from calamari_tasks.strokes import strokes_for
 from calamari_tasks.wiping import Wiper
 
-_MAX_LOOKS = 5  # Moves aside in a row, with no goal between them.
+_MAX_LOOKS, _MAX_OVERVIEWS = 5, 14  # Moves in a row, for a fixed camera and for one on the hand
 _SKIPPED_SIZE = 0.03  # m around a goal that the tool cannot take
 _MAX_UNSEEN = 0.002  # m^2 that may stay hidden, mostly in the margin around the arm.
 # The arm is sound after these, so the tool is not left on the table.
@@ -80,8 +81,9 @@ class Executive:
         task = task_for(view.skill, self._tasks, self._tool)  # Before anything moves.
         if task.skill == "sweep":
             view = self._find_pan(view)
-        # Where there are obstacles, the arm may hide another.
-        view = self._search(view, thorough=task.skill == "wipe" and len(view.obstacles) > 0)
+        # Where there are obstacles, the arm may hide another. A camera on it has seen little yet.
+        may_miss = len(view.obstacles) > 0 or view.mount is not None
+        view = self._search(view, thorough=task.skill == "wipe" and may_miss)
         require_target(view)
         while view.goal is not None:
             if self.goals + len(self._skipped) >= task.goal_limit:
@@ -152,6 +154,12 @@ class Executive:
                 self._touched += touched
                 self.goals += 1
                 has_wiped |= bool(touched)
+                # A stroke for other marks may pass over one that no goal could be placed on.
+                self._skipped = [
+                    mark
+                    for mark in self._skipped
+                    if not any(p.covers(mark.center) for p in touched)
+                ]
         if not has_wiped:
             self._skipped.append(replace(first, length=_SKIPPED_SIZE, width=_SKIPPED_SIZE))
 
@@ -180,22 +188,32 @@ class Executive:
 
     def _search(self, view: Prediction, thorough: bool = False) -> Prediction:
         """Move aside until the arm hides nothing that needs a look, or until there is a goal."""
-        for _ in range(_MAX_LOOKS):
-            if view.goal is not None and not thorough:
+        for _ in range(_MAX_OVERVIEWS if view.mount else _MAX_LOOKS):
+            if (view.goal is not None and not thorough) or not (path := self._way_to_see(view)):
                 break
-            state = self._arm.state()
-            raised = at_travel_height(state.base_from_target, view.base_from_surface, self._tool)
-            aside = pose_to_look_from(raised, state, view, self._kinematics, self._workspace)
-            if aside is None:
-                break
-            view = self._look_from(self._path_to(aside, view))
+            view = self._look_from(path)
         if view.goal is None and (area := len(view.unseen) * UNSEEN_SPACING**2) > _MAX_UNSEEN:
             raise CalamariError(
                 Code.VIEW_BLOCKED,
-                f"Nothing in view is left to do, but the arm hides {1e4 * area:.0f} cm^2 of the "
-                "surface wherever it goes. Move the camera, or shrink the workspace's surface.",
+                f"Nothing in view is left to do, but {1e4 * area:.0f} cm^2 of the surface stay "
+                "unseen wherever the arm goes. Move the camera, or shrink the workspace's surface.",
             )
         return view
+
+    def _way_to_see(self, view: Prediction) -> list[Pose] | None:
+        state, surface = self._arm.state(), view.base_from_surface
+        raised = at_travel_height(state.base_from_target, surface, self._tool)
+        if view.mount is None:
+            aside = pose_to_look_from(raised, state, view, self._kinematics, self._workspace)
+            return None if aside is None else self._path_to(aside, view)
+        held = [
+            transform(invert(state.base_from_tcp), b) for b in self._kinematics.bodies(state.joints)
+        ]
+        for up, end in overview_paths(raised, view.mount, held, surface, view.unseen):
+            is_easy = joints_after(up, end, state, self._kinematics, self._workspace) is not None
+            if is_easy and self._reach.can_follow([up], state):
+                return path_clear_of(view.obstacles, up, end, surface, self._tool)
+        return None
 
     def _request(self, planned: list[ContactPatch]) -> Callable[[], Prediction]:
         query = Query(

@@ -82,6 +82,7 @@ class PickAndPlace:
         slipped = (gripped.opening or 0) - (arm.state().opening or 0) > _SLIP
         if slipped or self.mass > self._handling.max_mass:
             glide(arm, gripped.base_from_tcp, _TOUCH_SPEED, lambda state: state.wrench[2] < -_TOUCH)
+            arm.halt()  # If it never rose, the target is still pulling.
             return False
         return True
 

@@ -15,7 +15,7 @@ class ExecutiveSettings(Settings):
 
 class Handling(Settings):
     grip_force: float = setting(40.0, "N", "Of the fingers on an object.", ge=MIN_GRIP, le=MAX_GRIP)
-    max_mass: float = setting(0.6, "kg", "A heavier object is put back.", ge=0.05, le=0.7)
+    max_mass: float = setting(0.45, "kg", "A heavier object is put back.", ge=0.05, le=0.7)
     tries: int = setting(6, "", "Most picks to stand one object up, or to stack it.", ge=1, le=20)
 
 

@@ -7,6 +7,7 @@ from calamari_bench.table.plan import CELLS
 from calamari_bringup.choices import (
     HAND_TASKS,
     choose,
+    choose_brush,
     choose_for_hand,
     usable_paper_weights,
     usable_weights,
@@ -39,6 +40,8 @@ def bench(arguments: Namespace) -> dict[str, Any]:
         return _table(arguments, seeds)
     if arguments.task == "stable-pose":
         return stable_pose.bench(arguments, seeds)
+    if arguments.task == "contact":
+        return _contact(arguments, seeds)
     if arguments.task in HAND_TASKS:
         return _with_bare_hand(arguments, seeds)
     if arguments.method in ("box", "hull"):
@@ -61,6 +64,17 @@ def bench(arguments: Namespace) -> dict[str, Any]:
     if arguments.task == "flow":
         return flow.measure(setup, seeds, chosen.instruction)
     return scoring.benchmark(setup, seeds, chosen.instruction)
+
+
+def _contact(arguments: Namespace, seeds: range) -> dict[str, Any]:
+    tool = choose_brush(arguments.tool or "soft_brush")
+    if (weights := arguments.weights or tool.contact_weights) is None:
+        raise bad_input(
+            "The tool has no `contact_weights`. Run `train-contact`, and name its file."
+        )
+    from calamari_bench import bending
+
+    return bending.measure(tool, weights, seeds)
 
 
 def _with_bare_hand(arguments: Namespace, seeds: range) -> dict[str, Any]:

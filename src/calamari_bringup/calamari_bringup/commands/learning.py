@@ -1,4 +1,4 @@
-"""Commands that make weights: collect, train and train-reader.
+"""Commands that make weights: collect, train, train-reader and train-contact.
 
 Each checks its input before it imports torch, so that a mistake is reported at once.
 """
@@ -7,7 +7,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from calamari_bringup.choices import choose
+from calamari_bringup.choices import choose, choose_brush
 from calamari_bringup.resources import check_new_weights
 from calamari_core.errors import bad_input
 
@@ -38,6 +38,15 @@ def train(arguments: Namespace) -> dict[str, Any]:
     else:
         report = asdict(training.train(*job))
     return {**report, "out": str(arguments.out)}
+
+
+def train_contact(arguments: Namespace) -> dict[str, Any]:
+    check_new_weights(arguments.out)
+    tool = choose_brush(arguments.tool)
+    from calamari_bench import bending
+
+    seeds = range(arguments.seed, arguments.seed - (-arguments.transitions // bending.PER_EPISODE))
+    return bending.train(tool, seeds, arguments.steps, arguments.out) | {"out": str(arguments.out)}
 
 
 def train_reader(arguments: Namespace) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from visualization_msgs.msg import MarkerArray
 
+from calamari_core.camera import Frame
 from calamari_core.poses import is_rigid
 from calamari_core.protocols import Course
 from calamari_core.tool import load_tool
@@ -15,6 +16,7 @@ from calamari_mppi.reacher import Reacher, Step
 from calamari_mppi.ros.markers import goal_marker, plan_markers, tool_markers
 from calamari_mppi.settings import PlannerNodeSettings
 from calamari_ros import names, qos
+from calamari_ros.camera_feed import CameraFeed
 from calamari_ros.convert import from_patch, from_points, from_stiffness, to_patch
 from calamari_ros.markers import no_markers
 from calamari_ros.node import StackNode, run_node
@@ -30,7 +32,9 @@ class PlannerNode(StackNode):
         super().__init__("planner")
         settings = declare_settings(self, PlannerNodeSettings)
         self._tool = load_tool(Path(settings.tool))
-        self._reacher = Reacher(RemoteArm(self), self._tool, settings, self._report)
+        self._reacher = Reacher(RemoteArm(self), self._tool, settings, self._report, self._look)
+        observes = hasattr(self._reacher.mppi.parts.contact_model, "observe")
+        self._camera = CameraFeed(self) if observes else None
         self._steps = itertools.count()
         self._markers = self.create_publisher(MarkerArray, names.PLAN_MARKERS, qos.QUEUED)
         self._costs = self.create_publisher(PlanCosts, names.PLAN_COSTS, qos.QUEUED)
@@ -52,6 +56,9 @@ class PlannerNode(StackNode):
         finally:
             self._markers.publish(no_markers())
         result.touched = [to_patch(patch) for patch in touched]
+
+    def _look(self, since: float) -> tuple[float, Frame] | None:
+        return self._camera.latest() if self._camera and not self._camera.missing(since) else None
 
     def _report(self, step: Step) -> None:
         if next(self._steps) % _STEPS_PER_REPORT:

@@ -31,7 +31,10 @@ class PerceptionNode(StackNode):
         settings = declare_settings(self, PerceptionSettings)
         self._kinematics = Kinematics(load_tool(Path(settings.tool)))
         self._policy = ContactPolicy(settings.workspace, Path(settings.weights), settings.device)
-        self._camera, self._joints = CameraFeed(self), JointFeed(self)
+        self._joints = JointFeed(self)
+        self._camera = CameraFeed(
+            self, tcp_at=lambda stamp: self._kinematics.forward(self._joints.nearest(stamp))
+        )
         self._heatmaps = self.create_publisher(Image, names.HEATMAP, qos.LATEST)
         self._masks = self.create_publisher(Image, names.GOAL_MASK, qos.LATEST)
         serve(self, PredictContactGoal, names.PREDICT_CONTACT_GOAL, self._predict)
@@ -67,6 +70,9 @@ class PerceptionNode(StackNode):
         response.skill, response.target = prediction.skill, prediction.target
         response.gave_up = prediction.gave_up
         response.obstacles = [convert.to_point(point) for point in prediction.obstacles]
+        if mount := prediction.mount:
+            response.tcp_from_camera = [convert.to_pose(mount.tcp_from_camera)]
+            response.half_view = mount.half_view
         if pan := prediction.pan:
             response.pan, response.pan_height = convert.to_patch(pan.floor), float(pan.height)
         self._show(stamp, frame, prediction.goal)

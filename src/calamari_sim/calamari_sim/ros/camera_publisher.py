@@ -8,7 +8,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 
 from calamari_core.camera import Camera, Frame, millimetres
-from calamari_core.names import CAMERAS, CameraNames
+from calamari_core.names import BASE_FRAME, CAMERAS, TCP_FRAME, CameraNames
 from calamari_core.poses import Array, invert, make_pose
 from calamari_ros import qos
 from calamari_ros.convert import to_header, to_transform
@@ -62,9 +62,11 @@ class _Outlet:
             node.create_publisher(CameraInfo, topic, qos.LATEST)
             for topic in (names.color_info, names.depth_info)
         ]
-        base_from_link = camera.base_from_camera @ invert(_LINK_FROM_OPTICAL)
+        parent, pose = BASE_FRAME, camera.base_from_camera
+        if camera.mount:
+            parent, pose = TCP_FRAME, camera.mount.tcp_from_camera
         self.transforms = [
-            to_transform(to_header(0), names.frame, base_from_link),
+            to_transform(to_header(0, parent), names.frame, pose @ invert(_LINK_FROM_OPTICAL)),
             to_transform(to_header(0, names.frame), names.optical_frame, _LINK_FROM_OPTICAL),
         ]
 

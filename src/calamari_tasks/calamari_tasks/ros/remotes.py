@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from calamari_core.camera import HandMount
 from calamari_core.clouds import View
 from calamari_core.contact import ContactPatch
 from calamari_core.dustpan import Dustpan
@@ -59,6 +60,9 @@ class RemotePredictor(ServiceCaller):
                 if response.pan.length
                 else None,
                 from_points(response.obstacles),
+                HandMount(from_pose(response.tcp_from_camera[0]), np.array(response.half_view))
+                if response.tcp_from_camera
+                else None,
             )
 
         return result
