@@ -13,6 +13,7 @@
   <exec_depend>calamari_sim</exec_depend>
   <exec_depend>calamari_tasks</exec_depend>
   <exec_depend>reorient_planner</exec_depend>
+  <exec_depend>calamari_ros</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

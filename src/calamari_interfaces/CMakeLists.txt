@@ -11,6 +11,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/ContactPatch.msg
   msg/BridgeTarget.msg
   msg/BridgeState.msg
+  msg/DriverStatus.msg
   msg/PlanCosts.msg
   msg/ObjectView.msg
   msg/SeenObject.msg
@@ -21,6 +22,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   srv/PredictStablePose.srv
   srv/PlanMove.srv
   srv/GetScore.srv
+  srv/InjectFault.srv
   action/ExecuteInstruction.action
   action/ReachContact.action
   action/FollowPath.action

@@ -12,5 +12,5 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    package_data={NAME: ["loopback.xml"]},
+    package_data={NAME: ["profiles/*.xml"]},
 )

@@ -2,11 +2,12 @@
 <package format="3">
   <name>calamari_franka</name>
   <version>0.1.0</version>
-  <description>The impedance bridge and its safety limits.</description>
+  <description>The impedance bridge, its safety limits, and the drivers of arm and camera.</description>
   <maintainer email="maintainers@calamari.invalid">Calamari maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>calamari_core</exec_depend>
+  <exec_depend>calamari_motion</exec_depend>
   <exec_depend>calamari_ros</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>

@@ -1,6 +1,7 @@
 from setuptools import find_packages, setup
 
 NAME = "calamari_franka"
+NODES = ("bridge", "doctor", "franka_manager", "franky", "realsense")
 
 setup(
     name=NAME,
@@ -12,5 +13,5 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": ["bridge = calamari_franka.ros.bridge_node:main"]},
+    entry_points={"console_scripts": [f"{node} = {NAME}.ros.{node}_node:main" for node in NODES]},
 )

@@ -13,13 +13,13 @@ import numpy as np
 
 from calamari_bench.local import LocalArm
 from calamari_bench.parallel import map_jobs
-from calamari_core.cell import Workspace
+from calamari_core.cell import Limits, Workspace
 from calamari_core.errors import CalamariError, Code
 from calamari_core.hand import HAND_TILT, HAND_TORQUE
 from calamari_core.reorientation import read_request
 from calamari_core.segmentation import FRAMES_PER_LOOK, mean_frame
 from calamari_core.survey import Survey
-from calamari_franka.settings import BridgeSettings, Limits
+from calamari_franka.settings import BridgeSettings
 from calamari_motion.kinematics import Kinematics
 from calamari_perception.locator import ThingLocator
 from calamari_sim.hand_simulator import HandSimulator

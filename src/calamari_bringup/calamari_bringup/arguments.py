@@ -19,7 +19,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     def command(name: str, handler: str, summary: str) -> Callable[..., object]:
         sub = commands.add_parser(name, help=summary, description=summary)
         sub._negative_number_matcher = re.compile(r"-\.?\d")  # Else -1e-05 reads as an option.
-        sub.set_defaults(handler=handler, json=False)
+        sub.set_defaults(handler=handler, json=False, command_name=name)
         if not handler.startswith("develop"):
             sub.add_argument("--json", action="store_true", help="print the result as one object")
         return sub.add_argument
@@ -28,17 +28,56 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     _add_stack_options(add)
     _add_objective(add)
     add("--video", type=Path, metavar="FILE", help="record the run as .mp4 or .gif")
+    add("--picture", type=Path, metavar="FILE", help="draw a dry run, as PNG or JPEG")
+    _add_enable(add)
 
     _add_stack_options(command("up", "nodes.up", "start the nodes and keep them running"))
 
     add = command("send", "nodes.send", "send an instruction to running nodes")
     add("instruction", metavar="TEXT")
     _add_objective(add)
+    _add_cell(add)
+
+    for name, summary in (
+        ("enable", "allow the running cell's arm to move"),
+        ("disable", "hold the arm, and free it to be guided by hand"),
+        ("stop", "halt the arm at once"),
+        ("recover", "clear a fault; a cell's arm stays disabled"),
+    ):
+        _add_cell(command(name, "nodes.trigger", summary))
+
+    _add_setup_options(command("doctor", "doctor.doctor", "check a cell, and name each remedy"))
+
+    add = command("calibrate", "commissioning.calibrate", "find a camera or the surface")
+    add("what", choices=("camera", "surface", "board"), nargs="?", default="camera")
+    _add_setup_options(add)
+    _add_enable(add)
+    add("--out", type=Path, metavar="FILE", help="a new file; default: the one that the cell names")
+    add("--camera", type=int, choices=range(1, 5), default=1, help="which of the cell's")
+    add(
+        "--on-hand", action="store_true", help="the camera is on the hand, and the board lies still"
+    )
+    add("--square", type=_square, default=0.035, metavar="M", help="as printed; default: 0.035")
+    add(
+        "--size",
+        type=float,
+        nargs=2,
+        metavar=("X", "Y"),
+        help="of the surface, along the hand's axes",
+    )
+
+    add = command("tool", "commissioning.tool", "grip, measure or let go of a tool")
+    add("what", choices=("load", "measure", "release"))
+    _add_setup_options(add)
+    _add_enable(add)
+    add("--out", type=Path, metavar="FILE", help="for `measure`: the new tool file")
+    add("--face", type=float, nargs=2, metavar=("LENGTH", "WIDTH"), help="that touches, in metres")
+    add("--kind", default="wiper", help="wiper (default), broom or fingertip")
 
     add = command(
         "bench",
         "bench.bench",
-        "score a task over seeds; or measure table, stable-pose, speed, flow, contact or language",
+        "score a task; or table, stable-pose, speed, flow, contact, language, faults or soak",
     )
     _add_episode_options(add, seed=0)
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
@@ -124,7 +163,25 @@ def _add_stack_options(add: Callable[..., object]) -> None:
     _add_episode_options(add, seed=0)
     _add_weights(add)
     add("--method", choices=("ours", "paper"), default="ours", help="for reorient and stack")
+    _add_cell(add)
+    add("--dry-run", action="store_true", help="plan and draw, but never move")
     add("--params-file", type=Path, metavar="FILE", help="ROS parameters for the nodes")
+
+
+def _add_cell(add: Callable[..., object]) -> None:
+    add("--cell", metavar="FILE", help="a real arm and its cameras; default: the simulator")
+    add("--part", choices=("robot", "inference"), help="which of the cell's two computers this is")
+
+
+def _add_setup_options(add: Callable[..., object]) -> None:
+    _add_cell(add)
+    add("--tool", metavar="NAME|FILE", help="the one in the hand")
+    add("--scene", metavar="NAME|FILE", help="for the simulator")
+    add("--seed", type=_integer(0, 2**31), default=0, help="for the simulator")
+
+
+def _add_enable(add: Callable[..., object]) -> None:
+    add("--enable", action="store_true", help="let a cell's arm move without asking first")
 
 
 def _add_training_options(add: Callable[..., object], steps: int, seed: int = 0) -> None:
@@ -144,6 +201,12 @@ def _add_weights(add: Callable[..., object]) -> None:
 def _small_length(text: str) -> float:
     if not 0 <= float(text) <= 0.05:
         raise argparse.ArgumentTypeError("give metres, from 0 to 0.05")
+    return float(text)
+
+
+def _square(text: str) -> float:
+    if not 0.01 <= float(text) <= 0.1:
+        raise argparse.ArgumentTypeError("give metres, from 0.01 to 0.1")
     return float(text)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import cast, get_args
 
 from calamari_bringup.resources import find_config, shipped_configs
+from calamari_bringup.rig import Rig, require_calibrated
 from calamari_core.errors import bad_input
 from calamari_core.reorientation import read_request
 from calamari_core.task import Task, instruction_words, load_task
@@ -17,7 +18,7 @@ from calamari_perception.hub import (
     sentence_encoder_folder,
 )
 from calamari_perception.shipped import SHIPPED_WEIGHTS
-from calamari_ros.stack import NodeSpec, simulated_hand_stack, simulated_stack
+from calamari_ros.stack import BARE_HAND, NodeSpec, Parameters, hand_nodes, tool_nodes
 from calamari_sim.scene import name_target
 from calamari_sim.scene_file import SceneFile, load_scene_file
 from reorient_planner.methods import Method, usable_pose_weights
@@ -35,14 +36,18 @@ class Choices:
     scene: SceneFile
     instruction: str  # May hold `{color}`, which a seed fills in.
 
-    def stack(self, seed: int, weights: Path | None) -> tuple[list[NodeSpec], str]:
-        """The nodes for one seed, and its instruction."""
-        instruction, target = name_target(self.scene, self.instruction, seed)
-        scene = {"scene": str(self.scene_file), "seed": seed, "target": target}
-        nodes = simulated_stack(
-            self.task_files, self.tool_file, usable_weights(weights), scene, self.scene.cell
-        )
-        return nodes, instruction
+    def stack(self, seed: int, weights: Path | None, rig: Rig) -> tuple[list[NodeSpec], str]:
+        """This computer's nodes for one seed, and its instruction."""
+        instruction, world = _world(self, seed, rig)
+        rig.require_able(self.tasks[0])
+        shared, held = rig.shared(self.scene.cell), (self.tool_file, self.tool)
+        nodes = rig.arm_nodes(held, shared, world | {"tool": str(self.tool_file)})
+        if rig.part != "robot":
+            weights = usable_weights(weights)
+            nodes = (
+                tool_nodes(self.task_files, self.tool_file, weights, shared, rig.caution) + nodes
+            )
+        return rig.here(nodes), instruction
 
 
 @dataclass(frozen=True)
@@ -54,15 +59,32 @@ class HandChoices:
     instruction: str  # May hold `{color}`, which a seed fills in.
     method: Method
 
-    def stack(self, seed: int, weights: Path | None) -> tuple[list[NodeSpec], str]:
-        instruction, target = name_target(self.scene, self.instruction, seed)
-        scene = {"scene": str(self.scene_file), "seed": seed, "target": target}
-        predictor = {
-            "method": self.method,
-            "weights": str(usable_pose_weights(self.method, weights)),
-        }
-        clip_checkpoint()
-        return simulated_hand_stack(predictor, self.scene.camera.count, scene), instruction
+    def stack(self, seed: int, weights: Path | None, rig: Rig) -> tuple[list[NodeSpec], str]:
+        instruction, world = _world(self, seed, rig)
+        shared = rig.shared(BARE_HAND)
+        if short := [name for name, least in BARE_HAND.items() if shared[name] < least]:
+            raise bad_input(
+                f"Turning an object over needs a `{short[0]}` of {BARE_HAND[short[0]]}. "
+                "Raise it in the cell file."
+            )
+        nodes = rig.arm_nodes(None, shared, world)
+        if rig.part != "robot":
+            weights = usable_pose_weights(self.method, weights)
+            clip_checkpoint()
+            cameras = len(rig.cell.spec.cameras) if rig.cell else self.scene.camera.count
+            predictor = {"method": self.method, "weights": str(weights)}
+            nodes = hand_nodes(predictor, cameras, shared, rig.caution) + nodes
+        return rig.here(nodes), instruction
+
+
+def _world(chosen: Choices | HandChoices, seed: int, rig: Rig) -> tuple[str, Parameters]:
+    """The instruction, and the simulator's parameters."""
+    if rig.part != "robot":
+        require_calibrated(rig)
+    if "{color}" in chosen.instruction and not rig.is_simulated:
+        raise bad_input("Only a simulated scene fills in `{color}`. Name the colour.")
+    instruction, target = name_target(chosen.scene, chosen.instruction, seed)
+    return instruction, {"scene": str(chosen.scene_file), "seed": seed, "target": target}
 
 
 def choose_for_hand(

@@ -1,9 +1,10 @@
 """The body of the launch files. Only they import this, since it needs the `launch` package."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
 from launch.conditions import IfCondition
 from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration, TextSubstitution
@@ -11,13 +12,19 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from calamari_bringup.choices import HAND_TASKS, choose, choose_for_hand
+from calamari_bringup.launching_drivers import driver_actions
 from calamari_bringup.node_parameters import apply_params_file
 from calamari_bringup.resources import config_dir
+from calamari_bringup.rig import choose_rig
 from calamari_core.errors import bad_input
-from calamari_ros.network import loopback_environment
-from launch import LaunchContext, LaunchDescription
+from calamari_ros.network import dds_environment
+from calamari_ros.stack import NodeSpec
+from launch import Action, LaunchContext, LaunchDescription
 
-_ARGUMENTS = {
+_ARGUMENTS: dict[str, tuple[str | None, str]] = {
+    "cell": ("", "A cell file, for a real arm. By default, the simulator."),
+    "part": ("", "With two computers: `robot` or `inference`."),
+    "dry_run": ("false", "Plan and draw, but never move."),
     "tool": ("", "A tool's name or file. By default, the task's."),
     "scene": ("", "A scene's name or file. By default, the task's."),
     "seed": ("0", "Draws the scene."),
@@ -29,32 +36,61 @@ _ARGUMENTS = {
 
 
 def task_launch_description(task: str) -> LaunchDescription:
-    arguments = [
+    return _description(_ARGUMENTS, OpaqueFunction(function=_task_actions, args=[task]))
+
+
+def drivers_launch_description() -> LaunchDescription:
+    arguments = {"cell": (None, "A cell file."), "part": _ARGUMENTS["part"]}
+    return _description(arguments, OpaqueFunction(function=_driver_actions))
+
+
+def _description(
+    arguments: Mapping[str, tuple[str | None, str]], body: Action
+) -> LaunchDescription:
+    declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
-        for name, (default, description) in _ARGUMENTS.items()
+        for name, (default, description) in arguments.items()
     ]
-    rviz = Node(
-        package="rviz2",
-        executable="rviz2",
-        arguments=["-d", str(config_dir() / "rviz" / "calamari.rviz")],
-        parameters=[{"use_sim_time": True}],
-        additional_env=loopback_environment(),
-        condition=IfCondition(LaunchConfiguration("rviz")),
-    )
-    return LaunchDescription([*arguments, OpaqueFunction(function=_nodes, args=[task]), rviz])
+    return LaunchDescription([*declared, body])
 
 
-def _nodes(context: LaunchContext, task: str) -> list[Node]:
+def _confined() -> list[Action]:
+    """For the nodes that we do not start ourselves."""
+    return [SetEnvironmentVariable(name, value) for name, value in dds_environment().items()]
+
+
+def _is_set(context: LaunchContext, name: str) -> bool:
+    return bool(IfCondition(LaunchConfiguration(name)).evaluate(context))
+
+
+def _driver_actions(context: LaunchContext) -> list[Action]:
+    given = context.launch_configurations
+    rig = choose_rig(given["cell"], given["part"] or None)
+    return [*_confined(), *driver_actions(rig)]
+
+
+def _task_actions(context: LaunchContext, task: str) -> list[Action]:
     given = context.launch_configurations
     if not given["seed"].isdecimal():
         raise bad_input(f"The seed is `{given['seed']}`. Give a whole number, 0 or more.")
     weights, params = (
         Path(given[key]) if given[key] else None for key in ("weights", "params_file")
     )
+    rig = choose_rig(given["cell"], given["part"] or None, _is_set(context, "dry_run"))
     chooser = choose_for_hand if task in HAND_TASKS else choose
     chosen = chooser(task, given["tool"], given["scene"], given["instruction"] or None)
-    nodes, instruction = chosen.stack(int(given["seed"]), weights)
-    get_logger("calamari").info(f"The scene is set for: {instruction}")
+    nodes, instruction = chosen.stack(int(given["seed"]), weights, rig)
+    if rig.is_simulated:
+        get_logger("calamari").info(f"The scene is set for: {instruction}")
+    actions = [*_confined(), *driver_actions(rig), *_nodes(nodes, params)]
+    if rig.part != "robot" and _is_set(context, "rviz"):
+        view = ["-d", str(config_dir() / "rviz" / "calamari.rviz")]
+        clock = [{"use_sim_time": rig.is_simulated}]
+        actions.append(Node(package="rviz2", executable="rviz2", arguments=view, parameters=clock))
+    return actions
+
+
+def _nodes(nodes: list[NodeSpec], params: Path | None) -> list[Node]:
     return [
         Node(
             package=node.package,

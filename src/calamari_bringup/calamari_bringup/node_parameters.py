@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, RootModel
 
 from calamari_core.errors import bad_input
-from calamari_core.settings import Settings, flatten, load_yaml, nest, validate
+from calamari_core.settings import Settings, dotted, flatten, load_yaml, nest, validate
 from calamari_franka.settings import BridgeNodeSettings
 from calamari_mppi.settings import PlannerNodeSettings
 from calamari_perception.settings import LocatorSettings, PerceptionSettings
@@ -25,6 +25,7 @@ NODE_SETTINGS: dict[str, type[BaseModel]] = {
     "reorienter": ReorienterSettings,
     "simulator": SimulatorSettings,
 }
+_FROM_THE_CELL = ("workspace", "impedance", "limits", "start_enabled", "lockstep", "gated")
 _AGREED = ("workspace", "impedance", "tool")
 
 
@@ -37,7 +38,7 @@ def apply_params_file(nodes: list[NodeSpec], path: Path | None) -> list[NodeSpec
     if path is None:
         return nodes
     sections = load_yaml(RootModel[dict[str, _Section]], path, "parameters file").root
-    given = {name.lstrip("/"): _dotted(part.ros__parameters) for name, part in sections.items()}
+    given = {name.lstrip("/"): dotted(part.ros__parameters) for name, part in sections.items()}
     if unknown := given.keys() - {"**", *NODE_SETTINGS}:
         raise bad_input(
             f"The parameters file {path} names the node `{min(unknown)}`. "
@@ -53,22 +54,16 @@ def apply_params_file(nodes: list[NodeSpec], path: Path | None) -> list[NodeSpec
                 f"The parameters file {path} sets `{own[0]}` for `{name}` alone, but the nodes "
                 "must agree on it. Move it under `/**`."
             )
-    updated = []
-    for node in nodes:
+    has_cell = any("cell" in node.parameters for node in nodes)
+    owned = [key for part in given.values() for key in part if key.split(".")[0] in _FROM_THE_CELL]
+    if has_cell and owned:
+        raise bad_input(f"With a cell file, {path} may not set `{owned[0]}`. The cell decides it.")
+    updated = [node for node in nodes if node.name not in NODE_SETTINGS]
+    for node in (node for node in nodes if node.name in NODE_SETTINGS):
         values = {key: value for key, value in shared.items() if key in keys[node.name]}
         values = node.parameters | values | given.get(node.name, {})
         source = f"`{node.name}` in the parameters file {path}"
         checked = validate(NODE_SETTINGS[node.name], nest(values), source)
-        parameters = _dotted(checked.model_dump(mode="json", exclude_unset=True))
+        parameters = dotted(checked.model_dump(mode="json", exclude_unset=True))
         updated.append(NodeSpec(node.package, node.name, parameters, node.all_cores))
     return updated
-
-
-def _dotted(values: dict[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": leaf for inner, leaf in _dotted(value).items()}
-        else:
-            flat[key] = value
-    return flat

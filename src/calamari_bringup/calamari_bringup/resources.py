@@ -7,6 +7,8 @@ from ament_index_python import get_package_share_path
 
 from calamari_core.errors import bad_input
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
+
 
 def config_dir() -> Path:
     return Path(get_package_share_path("calamari_bringup"), "config")
@@ -17,7 +19,7 @@ def shipped_configs(kind: str) -> dict[str, Path]:
 
 
 def find_config(kind: str, name_or_path: str) -> Path:
-    """The file of a tool, task, scene or network."""
+    """The file of a tool, task, scene, cell or network."""
     shipped = shipped_configs(kind)
     if name_or_path in shipped:
         return shipped[name_or_path]
@@ -39,6 +41,10 @@ def check_output(path: Path, suffixes: Sequence[str]) -> None:
 
 
 def check_new_weights(path: Path) -> None:
-    check_output(path, [".safetensors"])
+    check_new(path, [".safetensors"])
+
+
+def check_new(path: Path, suffixes: Sequence[str]) -> None:
+    check_output(path, suffixes)
     if path.exists():
         raise bad_input(f"{path} exists already. Choose another --out, or remove it.")

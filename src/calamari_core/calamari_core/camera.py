@@ -83,13 +83,16 @@ def make_frame(color: Array, depth: Array, camera: Camera, distortion: Array) ->
             "Give depth as 16-bit millimetres or as float metres."
         )
     metres[(metres < MIN_RANGE) | (metres > MAX_RANGE)] = 0
-    if distortion.any():
-        u, v = cv2.initUndistortRectifyMap(
-            camera.matrix, distortion, np.eye(3), camera.matrix, sizes[0], cv2.CV_32FC1
-        )
-        color = cv2.remap(color, u, v, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        metres = cv2.remap(metres, u, v, cv2.INTER_NEAREST)
-    return Frame(color, metres, camera)
+    return undistorted(Frame(color, metres, camera), distortion)
+
+
+def undistorted(frame: Frame, distortion: Array) -> Frame:
+    if not distortion.any():
+        return frame
+    matrix, size = frame.camera.matrix, (frame.camera.width, frame.camera.height)
+    u, v = cv2.initUndistortRectifyMap(matrix, distortion, np.eye(3), matrix, size, cv2.CV_32FC1)
+    color = cv2.remap(frame.color, u, v, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return Frame(color, cv2.remap(frame.depth, u, v, cv2.INTER_NEAREST), frame.camera)
 
 
 def depth_noise(depth: Array) -> Array:

@@ -1,4 +1,4 @@
-"""What several nodes must agree on: where the arm may go, and how its controller is tuned."""
+"""What several nodes must agree on: where and how the arm may go, and its controller's gains."""
 
 from typing import Annotated, Self
 
@@ -11,6 +11,8 @@ from calamari_core.settings import Metres, Range, Settings, setting
 
 MAX_DRAG = 0.5  # Share of the force limit that a moving arm may add, to overcome its damping.
 _LEVEL_TILT = 0.7  # rad
+POSTURE_STIFFNESS, POSTURE_DAMPING = 30.0, 2.0  # N m/rad and N m s/rad, in the null space
+_IMPACT = 700.0  # N for each m/s, when the hand meets something rigid; from simulation.
 
 
 class Workspace(Settings):
@@ -77,11 +79,30 @@ class Workspace(Settings):
         return bool(inside(self.bounds, position))
 
 
-class Impedance(Settings):
-    """Gains of the Cartesian impedance controller, unless a task sets the stiffness.
+class Limits(Settings):
+    speed: float = setting(0.12, "m/s", "Fastest streamed motion.", gt=0, le=0.25)
+    travel_speed: float = setting(
+        0.05, "m/s", "Speed of paths; it sets impact force.", gt=0, le=0.25
+    )
+    turn_rate: float = setting(0.5, "rad/s", "Fastest rotation.", gt=0, le=1.5)
+    force: float = setting(15.0, "N", "Force that halts the arm, and caps the lead.", ge=5, le=30)
+    travel_force: float = setting(10.0, "N", "Force that halts a path.", ge=3, le=30)
+    torque: float = setting(3.0, "N m", "Caps the rotational lead.", ge=0.5, le=5)
+    command_timeout: float = setting(0.08, "s", "Age of a stale command.", ge=0.05, le=0.5)
+    impact_force: float | None = setting(None, "N", "If given, it caps the speeds.", ge=10, le=180)
 
-    On hardware they must match CRISP's.
-    """
+    @model_validator(mode="after")
+    def _impacts_are_bounded(self) -> Self:
+        if self.impact_force and (hit := _IMPACT * self.speed) > self.impact_force:
+            raise ValueError(
+                f"at a `speed` of {self.speed:g} m/s a rigid hit reaches {hit:.0f} N, over "
+                f"`impact_force`; give at most {self.impact_force / _IMPACT:.3f} m/s"
+            )
+        return self
+
+
+class Impedance(Settings):
+    """Gains of the Cartesian impedance controller, unless a task sets the stiffness."""
 
     stiffness: float = setting(900.0, "N/m", "Translational stiffness.", ge=100, le=3000)
     damping: float = setting(75.0, "N s/m", "Translational damping.", ge=10, le=200)
@@ -97,16 +118,31 @@ class Impedance(Settings):
         """(6,) along and about the base's axes."""
         return np.repeat([self.stiffness, self.rotational_stiffness], 3)
 
+    @property
+    def most(self) -> Array:
+        """The highest stiffness (6,)."""
+        return np.asarray(np.maximum(np.repeat(self.caps, 3), self.default_stiffness))
+
+    @property
+    def dampings(self) -> Array:
+        return np.array([self.damping] * 3 + [self.tilt_damping] * 2 + [self.yaw_damping])
+
     def require_allowed(self, stiffness: Array) -> None:
-        least, most = (
-            np.repeat((100, 5), 3),
-            np.maximum(np.repeat(self.caps, 3), self.default_stiffness),
-        )
+        least, most = np.repeat((100, 5), 3), self.most
         if not ((least <= stiffness) & (stiffness <= most)).all():
             raise bad_input(
                 f"The stiffness {stiffness.tolist()} is outside what the controller accepts, "
                 f"{least[::3].tolist()} to {most[::3].tolist()}. Change it, or `impedance.caps`."
             )
+
+
+def posture_for(leaning: bool) -> Array:
+    """The weights (7,) of the controller's null-space spring.
+
+    Holding joints 3 and 5 keeps the arm in one upright plane, where the wrist is strong. But a
+    leaning hand turns joint 5 far: a spring there would wind up, and snap the elbow through.
+    """
+    return np.array([0, 0, 1, 0, int(not leaning), 0, 0])
 
 
 def inside(bounds: Array, points: Array) -> Array:

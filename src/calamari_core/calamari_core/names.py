@@ -30,5 +30,5 @@ class CameraNames:
         self.cloud = f"/camera/{name}/depth/color/points"
 
 
-CAMERAS = ("camera", "camera2", "camera3", "camera4")  # The simulator's
+CAMERAS = ("camera", "camera2", "camera3", "camera4")
 CAMERA = CameraNames(CAMERAS[0])

@@ -92,6 +92,17 @@ def nest(values: dict[str, Any]) -> dict[str, Any]:
     return nested
 
 
+def dotted(values: dict[str, Any]) -> dict[str, Any]:
+    """The inverse of `nest`."""
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": leaf for inner, leaf in dotted(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
 def require_file(path: Path, what: str, max_bytes: int) -> None:
     if not path.is_file():
         raise bad_input(f"The {what} {path} does not exist or is not a file. Check the path.")

@@ -8,17 +8,18 @@ import itertools
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import cv2
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 from scipy.spatial import ConvexHull
 
 from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
+from calamari_core.hand import MAX_OPENING
 from calamari_core.mesh_files import load_mesh
-from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, wrap
+from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, rotation_matrix, wrap
 from calamari_core.settings import (
     Color,
     Metres,
@@ -32,6 +33,7 @@ MIN_SIZE, MAX_SIZE = 0.002, 0.6
 FACE_DEPTH = 0.0015  # A head's lowest 1.5 mm are its contact face.
 _PAD_GIVE = 0.0008  # m of gap that a pad still closes.
 FINGERTIP_REACH = 0.012  # The fingertips end this far beyond the TCP.
+Tilt = Annotated[float, Field(ge=-0.3, le=0.3)]
 
 
 class Box(Settings):
@@ -58,6 +60,10 @@ class ToolFile(Settings):
     mesh: str | None = setting(None, "", "In place of `head`: a mesh file, relative to this one.")
     mesh_scale: float = setting(1.0, "", "Metres per mesh unit; 0.001 for millimetres.", gt=0)
     grasp_offset: Position = setting(..., "m", "The hand's TCP, in the tool frame.")
+    grasp_tilt: tuple[Tilt, Tilt] = setting((0, 0), "rad", "Of the hand, about the tool's x and y.")
+    grip_width: float | None = setting(
+        None, "m", "Between the fingers as they squeeze it; by default, its width.", gt=0, le=0.08
+    )
     mass: float = setting(..., "kg", "Mass of the whole tool.", ge=0.001, le=2)
     center_of_mass: Position = setting(..., "m", "Centre of mass, in the tool frame.")
     pad_stiffness: float = setting(2000.0, "N/m", "Softness, for the simulator.", ge=500, le=20000)
@@ -98,7 +104,14 @@ class Tool:
 
     @cached_property
     def tool_from_tcp(self) -> Pose:
-        return make_pose(self.spec.grasp_offset, np.diag([1.0, -1.0, -1.0]))
+        return make_pose(
+            self.spec.grasp_offset, rotation_matrix((*self.spec.grasp_tilt, 0)) * (1, -1, -1)
+        )
+
+    @cached_property
+    def grip_width(self) -> float:
+        """Between the fingers that hold it, in m."""
+        return self.spec.grip_width or float(min(np.ptp(self.parts[-1][:, 1]), MAX_OPENING))
 
     @cached_property
     def tcp_from_face(self) -> Pose:
@@ -128,7 +141,10 @@ class Tool:
 
 
 def load_tool(path: Path) -> Tool:
-    spec = load_yaml(ToolFile, path, "tool file")
+    return make_tool(load_yaml(ToolFile, path, "tool file"), path)
+
+
+def make_tool(spec: ToolFile, path: Path) -> Tool:
     if spec.head:
         parts = [spec.head.vertices(bottom=0)]
     else:

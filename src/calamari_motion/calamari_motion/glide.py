@@ -1,14 +1,17 @@
-"""A short, slow, straight move that ends on its goal or on a touch."""
+"""Short, slow, straight moves that end on their goal or on a touch; and feeling while still."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from calamari_core.errors import CalamariError, Code
 from calamari_core.poses import (
+    Array,
     Pose,
     difference,
     limit_norm,
     make_pose,
+    planar_pose,
     rotation_matrix,
     step_towards,
 )
@@ -20,6 +23,7 @@ _TURN_RATE = 0.1  # rad/s
 _BRAKING, _CREEP = 2.0, 0.004  # 1/s and m/s
 _EXACT, _SQUARE = 0.001, 0.006  # m and rad
 _SETTLING_TIME = 1.5  # s
+_TOUCH_SPEED, _TOUCH = 0.008, 2.0  # m/s and N
 
 
 def glide(arm: Arm, goal: Pose, speed: float, until: Callable[[ArmState], bool]) -> bool:
@@ -46,3 +50,37 @@ def glide(arm: Arm, goal: Pose, speed: float, until: Callable[[ArmState], bool])
         )
     arm.keep()
     return until(state)
+
+
+def touch(arm: Arm, start: Pose, reach: float) -> Pose:
+    """Feel along the TCP's z for up to `reach` (m), come back, and return the pose at the touch."""
+    settle(arm)
+    arm.tare()
+    felt: list[Pose] = []
+
+    def is_touching(state: ArmState) -> bool:
+        if state.wrench[:3] @ start[:3, 2] > _TOUCH:
+            felt.append(state.base_from_tcp)
+        return bool(felt)
+
+    glide(arm, start @ planar_pose(0, 0, reach), _TOUCH_SPEED, is_touching)
+    arm.follow_path([start])
+    if not felt:
+        raise CalamariError(
+            Code.SURFACE_NOT_FOUND,
+            f"The hand felt nothing within {reach:g} m. Start nearer to the surface, facing it.",
+        )
+    return felt[0]
+
+
+def settle(arm: Arm) -> ArmState:
+    mean_wrench(arm, 0.2)
+    return arm.state()
+
+
+def mean_wrench(arm: Arm, duration: float) -> Array:
+    """Hold still for twice the duration (s), and average (6,) over the second half."""
+    target, count = arm.state().base_from_target, round(duration / COMMAND_PERIOD)
+    wrenches = [arm.command(target).wrench for _ in range(2 * count)]
+    arm.keep()
+    return np.asarray(np.mean(wrenches[count:], axis=0))

@@ -7,16 +7,13 @@ import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from calamari_core.cell import posture_for
 from calamari_core.hand import MAX_OPENING
 from calamari_core.poses import Array, Pose, difference, invert, limit_norm, make_pose, transform
 from calamari_core.tool import Tool
 from calamari_motion.model import arm_spec, drop_visuals
 
 READY_JOINTS = np.array([0, -0.4, 0, -2.3, 0, 1.9, np.pi / 4])
-# Holding joints 3 and 5 near zero keeps the arm in one upright plane, where the wrist is strong.
-UPRIGHT_POSTURE = np.array([0, 0, 1, 0, 1, 0, 0])
-# A leaning hand turns joint 5 far. A spring there would wind up, and then snap the elbow through.
-LEANING_POSTURE = np.array([0, 0, 1, 0, 0, 0, 0])
 _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
 TOOL_LEAD = (15.0, 3.0)  # N and N m with which the bridge's target can pull a tool
@@ -28,7 +25,7 @@ _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses u
 
 def finger_opening(tool: Tool | None) -> float:
     """The width of the part that the fingers hold. A bare hand is open."""
-    return float(min(np.ptp(tool.parts[-1][:, 1]), MAX_OPENING)) if tool else MAX_OPENING
+    return tool.grip_width if tool else MAX_OPENING
 
 
 class Kinematics:
@@ -37,7 +34,7 @@ class Kinematics:
         drop_visuals(spec)
         self._model = model = spec.compile()
         self._data = mujoco.MjData(model)
-        self.posture = LEANING_POSTURE if leaning or not tool else UPRIGHT_POSTURE
+        self.posture = posture_for(leaning or not tool)
         self._tcp = model.site("tcp").id
         self._limits = (model.jnt_range + np.array([_JOINT_MARGIN, -_JOINT_MARGIN])).T
         self._tool_parts = (

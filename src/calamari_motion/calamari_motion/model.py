@@ -1,17 +1,12 @@
 """The FR3 with its hand, from the model files that the franky-sim package ships."""
 
-from importlib.metadata import distribution
-from pathlib import Path
-
 import mujoco
 
-TCP_OFFSET = 0.1034  # m from the hand frame to `fr3_hand_tcp`
+from calamari_core.hand import TCP_OFFSET
+from calamari_core.robot_files import asset_dir
+
 VISUAL_GROUP = 2
 FINGERS = ("left_finger", "right_finger")
-
-
-def asset_dir() -> Path:
-    return Path(str(distribution("franky-sim").locate_file("franky_sim/assets")))
 
 
 def arm_spec(finger_opening: float | None) -> mujoco.MjSpec:

@@ -22,6 +22,7 @@ _PRESSING_PACE = 0.8  # Of the sliding speed
 _PASS_SHARE = 0.3  # Of the tool's length and width; a goal this near to its middle is well covered.
 _CONTACT_FORCE = 1.0  # N
 _STALL_TIME, _AIR_TIME = 3.0, 0.5  # s without progress, and without contact.
+_SLIPPED = 0.02  # m; a pad, a brush or a poorly seen surface gives less.
 _STEPS_PER_SURVEY = 5  # The arm's posture and the nearest obstacles change slowly.
 
 
@@ -73,7 +74,7 @@ class Slide:
             for pose in (state.base_from_target, state.base_from_tcp)
         )
         self._across = self.place[1::-1] * (1, -1) / max(np.hypot(*self.place[:2]), 1e-6)
-        self._surface_height = self.place[2]  # As felt, which beats the camera.
+        self._surface_height = self._first_height = self.place[2]  # As felt, not as seen.
         self._pressed_at = self._progressed_at = state.stamp
         self._least_left, self._steps = np.inf, 0
         self._tops = goal.places_of(course.obstacles)
@@ -174,6 +175,12 @@ class Slide:
         misalignment = abs(wrap(self.place[3], np.pi))
         if (left := self.distance + 0.05 * misalignment) < self._least_left - 0.001:
             self._least_left, self._progressed_at = left, now
+        if abs(self._surface_height - self._first_height) > _SLIPPED:
+            raise CalamariError(
+                Code.TOOL_SLIPPED,
+                f"The hand's height over the surface changed by {_SLIPPED} m within one stroke. "
+                "Grip the tool again, or check the surface.",
+            )
         if now - self._pressed_at > _AIR_TIME:
             raise CalamariError(
                 Code.CONTACT_LOST, "The tool left the surface. Keep goals away from its edges."

@@ -24,11 +24,15 @@ class StaticTransforms:
 
     def __init__(self, node: Node) -> None:
         self._parents: dict[str, tuple[str, Pose]] = {}
+        self.with_two_parents: set[str] = set()
         node.create_subscription(TFMessage, names.TF_STATIC, self._store, qos.LATCHED)
 
     def _store(self, message: TFMessage) -> None:
         for link in message.transforms:
-            self._parents[link.child_frame_id] = (link.header.frame_id, from_transform(link))
+            parent, child = link.header.frame_id, link.child_frame_id
+            if self._parents.get(child, (parent,))[0] != parent:
+                self.with_two_parents.add(child)
+            self._parents[child] = (parent, from_transform(link))
 
     def lookup(self, target: str, source: str) -> Pose | None:
         """`target_from_source`, or None if no chain joins them."""
@@ -50,9 +54,13 @@ class CameraFeed:
         camera: names.CameraNames = names.CAMERA,
         transforms: StaticTransforms | None = None,
         tcp_at: Callable[[float], Pose] | None = None,
+        placed: bool = True,
     ) -> None:
-        """`tcp_at` gives `base_from_tcp` at a stamp. Without it, the camera must be fixed."""
-        self._tcp_at = tcp_at
+        """`tcp_at` gives `base_from_tcp` at a stamp; without it, the camera must be fixed.
+
+        Unless it is to be `placed`, frames are in the camera's own frame.
+        """
+        self._tcp_at, self._placed = tcp_at, placed
         self._node, self._names = node, camera
         self._transforms = transforms or StaticTransforms(node)
         self._colors: deque[Image] = deque(maxlen=3)
@@ -66,6 +74,11 @@ class CameraFeed:
                 (CameraInfo, camera.color_info, self._infos),
             )
         ]
+
+    @property
+    def stamps(self) -> list[float]:
+        """Of the last few colour images."""
+        return [stamp_of(image.header) for image in self._colors]
 
     def close(self) -> None:
         for subscription in self._subscriptions:
@@ -87,7 +100,8 @@ class CameraFeed:
             if not images or stamp_of(images[-1].header) < since:
                 return topic
         optical = self._infos[0].header.frame_id
-        if self._transforms.lookup(names.BASE_FRAME, optical) is None and self._on_hand() is None:
+        is_fixed = self._transforms.lookup(names.BASE_FRAME, optical) is not None
+        if self._placed and not is_fixed and self._on_hand() is None:
             return f"{names.TF_STATIC} (from `{names.BASE_FRAME}` to `{optical}`)"
         pair = self._pair()
         fresh = pair and stamp_of(pair[0].header) >= since
@@ -100,8 +114,9 @@ class CameraFeed:
         assert pair
         if (on_hand := self._on_hand()) is not None and self._tcp_at:
             pose = self._tcp_at(stamp_of(pair[0].header)) @ on_hand
+        pose = pose if self._placed else np.eye(4)
         assert pose is not None
-        camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose, True, on_hand)
+        camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose, self._placed, on_hand)
         frame = make_frame(from_image(pair[0]), from_image(pair[1]), camera, np.array(info.d))
         return stamp_of(pair[0].header), frame
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.action import ActionClient
+from std_srvs.srv import Trigger
 
 from calamari_core.errors import CalamariError, Code
 from calamari_ros.node import SILENCE_TIMEOUT, START_TIMEOUT, StackNode, silent
@@ -25,19 +26,35 @@ class ServiceCaller:
         self._node, self._name, self._patience = node, name, patience
         self._client = node.create_client(kind, name)
 
+    def is_ready(self) -> bool:
+        return bool(self._client.service_is_ready())
+
     def wait_until_ready(self) -> None:
-        self._node.wait_for(self._client.service_is_ready, START_TIMEOUT, self._name)
+        self._node.wait_for(self.is_ready, START_TIMEOUT, self._name)
+
+    def send(self, request: Any) -> Any:
+        """Returns a future, whether or not a server is there."""
+        return self._client.call_async(request)
 
     def start(self, request: Any) -> Callable[[], Any]:
         """Send a request. Calling the result waits for the response."""
-        self._node.wait_for(self._client.service_is_ready, SILENCE_TIMEOUT, self._name)
-        future = self._client.call_async(request)
+        self._node.wait_for(self.is_ready, SILENCE_TIMEOUT, self._name)
+        future = self.send(request)
 
         def response() -> Any:
             self._node.wait_for(future.done, self._patience, self._name)
             return future.result()
 
         return response
+
+
+class TriggerCaller(ServiceCaller):
+    def __init__(self, node: StackNode, name: str) -> None:
+        super().__init__(node, Trigger, name)
+
+    def call(self) -> None:
+        if not (response := self.start(Trigger.Request())()).success:
+            raise CalamariError(Code.NOT_READY, response.message)
 
 
 class GoalCaller:
@@ -51,8 +68,8 @@ class GoalCaller:
     def wait_until_ready(self, timeout: float = START_TIMEOUT) -> None:
         self._node.wait_for(self.is_ready, timeout, self._name)
 
-    def call(self, goal: Any, on_feedback: Callable[[Any], None] = lambda _: None) -> Any:
-        """The goal's result. If the wait is interrupted, the goal is cancelled first."""
+    def send(self, goal: Any, on_feedback: Callable[[Any], None] = lambda _: None) -> Any:
+        """The handle of the accepted goal."""
         node = self._node
         self.wait_until_ready(SILENCE_TIMEOUT)
         sent = self._client.send_goal_async(goal, lambda update: on_feedback(update.feedback))
@@ -60,11 +77,16 @@ class GoalCaller:
             # A stalled server may yet wake, and must not start a goal that nobody waits for.
             sent.add_done_callback(lambda late: late.result().cancel_goal_async())
             raise silent(self._name)
-        outcome = sent.result().get_result_async()
+        return sent.result()
+
+    def call(self, goal: Any, on_feedback: Callable[[Any], None] = lambda _: None) -> Any:
+        """The goal's result. If the wait is interrupted, the goal is cancelled first."""
+        node, handle = self._node, self.send(goal, on_feedback)
+        outcome = handle.get_result_async()
         try:
             node.wait_for(lambda: outcome.done() or not self.is_ready(), math.inf, "")
         except BaseException:
-            sent.result().cancel_goal_async()
+            handle.cancel_goal_async()
             node.spin_until(outcome.done, _CANCEL_TIMEOUT)
             raise
         if not outcome.done():

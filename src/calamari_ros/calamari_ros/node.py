@@ -21,7 +21,7 @@ from rclpy.task import Future
 
 from calamari_core.errors import CalamariError, Code
 from calamari_ros import qos
-from calamari_ros.network import loopback_environment
+from calamari_ros.network import dds_environment
 
 START_TIMEOUT = 180.0  # s for another node to load its models and compile.
 SILENCE_TIMEOUT = 10.0  # s after which a running node counts as lost.
@@ -94,13 +94,21 @@ class StackNode(Node):
 
     def run(self) -> None:
         while self._jobs or not self.stopping:
-            if self._jobs:
-                job, future = self._jobs.popleft()
-                future.set_result(job())
-                self._spinner.wake()
-            else:
+            if not self.run_job():
                 self.spin_once(0.2)
         self.spin_until(lambda: False, 0.1)  # Let the last result out.
+
+    def run_job(self) -> bool:
+        """Whether a deferred job was waiting."""
+        if not self._jobs:
+            return False
+        job, future = self._jobs.popleft()
+        future.set_result(job())
+        self._spinner.wake()
+        return True
+
+    def now(self) -> float:
+        return float(self.get_clock().now().nanoseconds * 1e-9)
 
     def stop_on_signals(self) -> None:
         """Turn Ctrl-C into an orderly end, in which goals are cancelled while ROS still works."""
@@ -117,7 +125,7 @@ def silent(what: str) -> CalamariError:
 
 @contextlib.contextmanager
 def ros_session(args: list[str], domain: int | None = None) -> Iterator[None]:
-    os.environ.update(loopback_environment())
+    os.environ.update(dds_environment())
     rclpy.init(args=args, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield

@@ -1,21 +1,23 @@
 """The `Arm` protocol, as a client of the bridge node."""
 
+import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from std_srvs.srv import Trigger
+from std_msgs.msg import Bool
 
-from calamari_core.errors import CalamariError, Code
 from calamari_core.hand import HandCommand
 from calamari_core.poses import Array, Pose
 from calamari_core.protocols import ArmState, Mode, require_ready
 from calamari_interfaces.action import FollowPath, Grip
 from calamari_interfaces.msg import BridgeState, BridgeTarget
 from calamari_ros import names, qos
-from calamari_ros.clients import GoalCaller, ServiceCaller, raise_on_failure
+from calamari_ros.clients import GoalCaller, TriggerCaller, raise_on_failure
 from calamari_ros.convert import from_state, from_xyz, stamp_of, to_pose, to_stiffness
 from calamari_ros.node import SILENCE_TIMEOUT, START_TIMEOUT, StackNode, silent
+
+_HEARTBEAT = 0.05  # s
 
 
 class RemoteArm:
@@ -27,7 +29,8 @@ class RemoteArm:
         self._targets = node.create_publisher(BridgeTarget, names.BRIDGE_TARGET, qos.QUEUED)
         self._paths = GoalCaller(node, FollowPath, names.FOLLOW_PATH)
         self._grips = GoalCaller(node, Grip, names.GRIP)
-        self._tare = ServiceCaller(node, Trigger, names.TARE)
+        self._tare = TriggerCaller(node, names.TARE)
+        self._heartbeats = node.create_publisher(Bool, names.HEARTBEAT, qos.LATEST)
 
     @property
     def force(self) -> float:
@@ -44,7 +47,24 @@ class RemoteArm:
         if self.latest.fault_code:
             require_ready(from_state(self.latest))
 
+    @contextlib.contextmanager
+    def in_charge(self) -> Iterator[None]:
+        """Within it, a fault ends any wait, and the bridge halts if this node falls silent."""
+        self._heartbeats.publish(Bool(data=True))
+        timer = self._node.create_timer(
+            _HEARTBEAT, lambda: self._heartbeats.publish(Bool(data=True))
+        )
+        try:
+            with self._node.guarded_by(self.check):
+                yield
+        finally:
+            self._node.destroy_timer(timer)
+            self._heartbeats.publish(Bool(data=False))
+
     def state(self) -> ArmState:
+        return require_ready(self.observe())
+
+    def observe(self) -> ArmState:
         """Waits for the next state, so that it shows the effect of the call before."""
         before = stamp_of(self.latest.header)
 
@@ -56,7 +76,7 @@ class RemoteArm:
         self._node.wait_for(
             lambda: is_newer() or self.latest.fault_code, SILENCE_TIMEOUT, names.BRIDGE_STATE
         )
-        return require_ready(from_state(self.latest))
+        return from_state(self.latest)
 
     def command(self, target: Pose, stiffness: Array | None = None) -> ArmState:
         gains = to_stiffness(stiffness)
@@ -76,9 +96,7 @@ class RemoteArm:
             raise_on_failure(self._paths.call(FollowPath.Goal(poses=[to_pose(p) for p in poses])))
 
     def tare(self) -> None:
-        response = self._tare.start(Trigger.Request())()
-        if not response.success:
-            raise CalamariError(Code.NOT_READY, response.message)
+        self._tare.call()
         self.state()
 
     def grip(self, command: HandCommand) -> float:

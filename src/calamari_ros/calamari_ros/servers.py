@@ -89,8 +89,8 @@ def serve(node: StackNode, kind: Any, name: str, work: Work) -> None:
     node.create_service(kind, name, answer, callback_group=ReentrantCallbackGroup())
 
 
-def serve_trigger(node: StackNode, name: str, act: Callable[[], None]) -> None:
-    """A service that acts at once, even in the middle of a goal."""
+def serve_trigger(node: StackNode, name: str, act: Callable[[], None], waits: bool = False) -> None:
+    """A service that acts at once, even in the middle of a goal; or, if it `waits`, in its turn."""
 
     def answer(_: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         try:
@@ -100,4 +100,8 @@ def serve_trigger(node: StackNode, name: str, act: Callable[[], None]) -> None:
             response.message = error.message
         return response
 
-    node.create_service(Trigger, name, answer)
+    async def answer_in_turn(request: Trigger.Request, response: Trigger.Response) -> Any:
+        return await node.defer(lambda: answer(request, response))
+
+    callback = answer_in_turn if waits else answer
+    node.create_service(Trigger, name, callback, callback_group=ReentrantCallbackGroup())

@@ -22,8 +22,32 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Supervisor:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path, domain: int | None) -> None:
+        self._folder, self._specs = folder, dict[str, NodeSpec]()
+        self._domain = {} if domain is None else {"ROS_DOMAIN_ID": str(domain)}
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
+
+    def start(self, node: NodeSpec) -> None:
+        own_file, prctl = self._folder / f"{node.name}.yaml", ctypes.CDLL(None).prctl
+        values = {"/**": {"ros__parameters": node.parameters}}
+        own_file.write_text(json.dumps(values, ensure_ascii=False), encoding="utf-8")
+        program = Path(get_package_prefix(node.package), "lib", node.package, node.name)
+        self._specs[node.name] = node
+        self.processes[node.name] = subprocess.Popen(
+            [sys.executable, program, "--ros-args", "--params-file", own_file],
+            env=os.environ | node.environment | self._domain,
+            stdin=subprocess.DEVNULL,
+            stdout=2,  # Standard output is for the command's result.
+            start_new_session=True,  # Ctrl-C must cancel the goal before it ends nodes.
+            preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+        )
+
+    def restart_ended(self) -> list[str]:
+        """For the fault benchmark. In use, a node that ends takes the others with it."""
+        ended = [name for name, process in self.processes.items() if process.poll() is not None]
+        for name in ended:
+            self.start(self._specs[name])
+        return ended
 
     def check(self) -> None:
         """Raise if a node has ended."""
@@ -50,23 +74,11 @@ class Supervisor:
 @contextlib.contextmanager
 def supervise(nodes: list[NodeSpec], domain: int | None = None) -> Iterator[Supervisor]:
     """Keep the nodes running for the length of the block. None outlives this process."""
-    supervisor, prctl = Supervisor(), ctypes.CDLL(None).prctl
-    domain_variable = {} if domain is None else {"ROS_DOMAIN_ID": str(domain)}
     with TemporaryDirectory(prefix="calamari-") as folder:
+        supervisor = Supervisor(Path(folder), domain)
         try:
             for node in nodes:
-                own_file = Path(folder, f"{node.name}.yaml")
-                values = {"/**": {"ros__parameters": node.parameters}}
-                own_file.write_text(json.dumps(values, ensure_ascii=False), encoding="utf-8")
-                program = Path(get_package_prefix(node.package), "lib", node.package, node.name)
-                supervisor.processes[node.name] = subprocess.Popen(
-                    [sys.executable, program, "--ros-args", "--params-file", own_file],
-                    env=os.environ | node.environment | domain_variable,
-                    stdin=subprocess.DEVNULL,
-                    stdout=2,  # Standard output is for the command's result.
-                    start_new_session=True,  # Ctrl-C must cancel the goal before it ends nodes.
-                    preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
-                )
+                supervisor.start(node)
             yield supervisor
         finally:
             supervisor.stop()

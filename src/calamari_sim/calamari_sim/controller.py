@@ -3,10 +3,9 @@
 import mujoco
 import numpy as np
 
-from calamari_core.cell import Impedance
+from calamari_core.cell import POSTURE_DAMPING, POSTURE_STIFFNESS, Impedance
 from calamari_core.poses import Array, Pose
 
-_POSTURE_STIFFNESS, _POSTURE_DAMPING = 30.0, 2.0  # N m/rad and N m s/rad, in the null space
 _TORQUE_LIMITS = np.array([87, 87, 87, 87, 12, 12, 12])  # N m
 
 
@@ -20,9 +19,7 @@ class ImpedanceController:
         self._model, self._data, self._posture = model, data, posture
         self._site = data.site("tcp")
         self.stiffness = gains.default_stiffness
-        self._damping = np.array(
-            [gains.damping] * 3 + [gains.tilt_damping] * 2 + [gains.yaw_damping]
-        )
+        self._damping = gains.dampings
         self._posture_torque = np.zeros(7)
         self._jacobian = np.zeros((6, model.nv))
         self._error = np.zeros(6)
@@ -39,8 +36,8 @@ class ImpedanceController:
     def update_posture(self) -> None:
         """Refresh the null-space torque, which changes too slowly to need every step."""
         data, jacobian = self._data, self._jacobian[:, :7]
-        torque = -_POSTURE_STIFFNESS * self._posture * data.qpos[:7]
-        torque -= _POSTURE_DAMPING * data.qvel[:7]
+        torque = -POSTURE_STIFFNESS * self._posture * data.qpos[:7]
+        torque -= POSTURE_DAMPING * data.qvel[:7]
         task = np.linalg.solve(jacobian @ jacobian.T + 1e-6 * np.eye(6), jacobian @ torque)
         self._posture_torque = torque - task @ jacobian
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from calamari_core.cell import Impedance
+from calamari_core.cell import Impedance, posture_for
 from calamari_core.clouds import TALL_ENOUGH
-from calamari_core.hand import MAX_OPENING, MIN_GRIP, HandCommand
+from calamari_core.hand import FINGER_SPEED, MAX_OPENING, MIN_GRIP, HandCommand
 from calamari_core.poses import Array, transform
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading
-from calamari_motion.kinematics import LEANING_POSTURE, READY_JOINTS, Kinematics
+from calamari_motion.kinematics import READY_JOINTS, Kinematics
 from calamari_motion.routes import parking_pose
 from calamari_sim.piece_bodies import FINGER_STIFFNESS
 from calamari_sim.scene import Scene
@@ -15,7 +15,6 @@ from calamari_sim.simulated_arm import Score, SimulatedArm
 from calamari_sim.world import build_model
 
 _FINGER_JOINTS = slice(7, 9)
-_FINGER_SPEED = 0.025  # m/s each
 _SPIN_DECAY = 2.0  # 1/s; it stands in for rolling friction, without which an egg rocks for ever.
 _MAX_SETTLING_TIME, _AT_REST = 6.0, 0.002  # s and rad/s
 _SEATED, _UNMOVED, _STILL = 0.003, 0.005, 0.2  # m, m and rad/s
@@ -32,7 +31,11 @@ class HandSimulator(SimulatedArm):
         )
         assert joints is not None
         super().__init__(
-            scene, model, np.append(joints, [MAX_OPENING / 2] * 2), impedance, LEANING_POSTURE
+            scene,
+            model,
+            np.append(joints, [MAX_OPENING / 2] * 2),
+            impedance,
+            posture_for(leaning=True),
         )
         self.hand_command = HandCommand(MAX_OPENING)
         self.data.ctrl[:] = MAX_OPENING / 2
@@ -46,9 +49,16 @@ class HandSimulator(SimulatedArm):
     def opening(self) -> float:
         return float(self.data.qpos[_FINGER_JOINTS].sum())
 
+    def command_hand(self, command: HandCommand) -> None:
+        self.hand_command = command
+
     def step(self) -> ArmReading:
         """The fingers' drives run at a set speed, and stall at the commanded force."""
-        command, drive, travel = self.hand_command, self.data.ctrl[0], _FINGER_SPEED * BRIDGE_PERIOD
+        command, drive, travel = (
+            self.hand_command,
+            self.data.ctrl[0],
+            FINGER_SPEED / 2 * BRIDGE_PERIOD,
+        )
         goal = np.clip(-1 if command.force else command.opening / 2, drive - travel, drive + travel)
         stall = (command.force or MIN_GRIP) / FINGER_STIFFNESS
         if abs(goal - self.opening / 2) > max(stall, abs(drive - self.opening / 2)):

@@ -9,7 +9,8 @@ import numpy as np
 
 from calamari_core.cache import cache_dir
 from calamari_core.poses import Array
-from calamari_motion.model import arm_spec, asset_dir
+from calamari_core.robot_files import asset_dir
+from calamari_motion.model import arm_spec
 
 _FACE_SHARE, _MIN_FACES = 0.08, 300
 

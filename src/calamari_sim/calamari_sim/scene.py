@@ -51,6 +51,7 @@ class Scene:
     wrench_bias: float  # N along z; zero for the usual one.
     height_error: float  # m by which the cameras are believed too high.
     tower: bool  # Whether the pieces are to be stacked.
+    board: bool
 
     @property
     def camera(self) -> Camera:
@@ -125,6 +126,7 @@ def draw_scene(ranges: SceneFile, seed: int, tool: Tool | None, target: ColorNam
         wrench_bias=signs[0] * faults.wrench_bias,
         height_error=signs[1] * faults.height_error,
         tower=ranges.pieces.tower,
+        board=ranges.board,
     )
 
 

@@ -171,6 +171,7 @@ class SceneFile(Settings):
     colors: tuple[ColorName, ...] = setting(
         tuple(PALETTE), "", "Of buttons, loose objects and two-colour specks.", min_length=2
     )
+    board: bool = setting(False, "", "Adds the calibration board, where the camera sees it.")
     instruction: str | None = setting(None, "", "In place of the task's. May hold `{color}`.")
     objects: Range[Annotated[int, Field(ge=0, le=20)]] = setting(
         (0, 0), "", "How many low objects stand on the table, away from the specks."

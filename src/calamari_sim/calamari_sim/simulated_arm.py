@@ -1,11 +1,13 @@
 """The arm, its controller and its sensors, stepped at the bridge's rate."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import mujoco
 import numpy as np
 
 from calamari_core.cell import Impedance
+from calamari_core.hand import HandCommand
 from calamari_core.poses import Array, Pose, make_pose
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading
 from calamari_sim.controller import ImpedanceController
@@ -26,7 +28,7 @@ class Score:
     area_m2: float = 0.0  # Of the table that the tool touched.
 
 
-class SimulatedArm:
+class SimulatedArm(ABC):
     def __init__(
         self,
         scene: Scene,
@@ -41,7 +43,7 @@ class SimulatedArm:
         data.qpos[: len(joints)] = joints
         mujoco.mj_forward(model, data)
         self.controller = ImpedanceController(model, data, impedance, posture)
-        self.peak_force = 0.0
+        self.peak_force = self.recent_peak = 0.0  # N: ever, and in the last period
         self.felt: Array = np.zeros(3)  # The true force on the arm, over the last period.
         self._base = model.body("base").id
         self._arm_bodies = slice(self._base, self._base + (model.body_rootid == self._base).sum())
@@ -53,9 +55,12 @@ class SimulatedArm:
         self.reading = self._read(np.zeros(6))
 
     @property
-    def opening(self) -> float | None:
-        """Between the fingers (m), if they can move."""
-        return None
+    @abstractmethod
+    def opening(self) -> float:
+        """Between the fingers, in m."""
+
+    @abstractmethod
+    def command_hand(self, command: HandCommand) -> None: ...
 
     @property
     def specks_left(self) -> Array:
@@ -65,15 +70,17 @@ class SimulatedArm:
         """Advance by one bridge period."""
         model, data = self.model, self.data
         external = np.zeros((round(BRIDGE_PERIOD / TIMESTEP), 6))
+        is_loaded = data.xfrc_applied.any()
         for row in external:
             self.controller.apply()
             mujoco.mj_step(model, data)
-            if data.ncon:
+            if data.ncon or is_loaded:
                 mujoco.mj_rnePostConstraint(model, data)
                 row[:] = data.cfrc_ext[self._arm_bodies].sum(axis=0)
         self.controller.update_posture()
         self._ticks += 1
-        self.peak_force = max(self.peak_force, float(np.linalg.norm(external[:, 3:], axis=1).max()))
+        self.recent_peak = float(np.linalg.norm(external[:, 3:], axis=1).max())
+        self.peak_force = max(self.peak_force, self.recent_peak)
         self.felt = external[:, 3:].mean(axis=0)
         self.reading = self._read(external.mean(axis=0))
         return self.reading

@@ -5,7 +5,8 @@ import numpy as np
 
 from calamari_core.cell import Impedance
 from calamari_core.errors import bad_input
-from calamari_core.poses import Array, Pose
+from calamari_core.hand import HandCommand
+from calamari_core.poses import Array, Pose, planar_pose
 from calamari_core.protocols import ArmReading
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import READY_JOINTS, Kinematics
@@ -16,36 +17,44 @@ from calamari_sim.scene import Scene
 from calamari_sim.simulated_arm import Score, SimulatedArm
 from calamari_sim.sweep_truth import SweepTruth
 from calamari_sim.table import MIDDLE
+from calamari_sim.tool_grip import ToolGrip
 from calamari_sim.wipe_truth import WipeTruth
 from calamari_sim.world import build_model
 
 _START = (0.36, 0.0, 0.16)  # m: the tool's base x and y, and its height over the table.
+_BOARD_START = (0.45, 0.0, 0.3)
+_HIGHER = 0.06  # m; before a low whiteboard, joint 6 would be at its limit.
 _WRIST_ROLL = np.array([0, 0, 0, 0, 1.4, 0, -1.4])
 
 
 def _start_pose(scene: Scene, tool: Tool) -> Pose:
     height, yaw = _START[2], 0.0
+    if scene.board:  # Clear of the table, however the hand leans.
+        return scene.table.pose_at(*_BOARD_START) @ tool.tool_from_tcp
     if sweepings := scene.sweepings:
         height, yaw = max(height, sweepings.pan.height + 0.04), sweepings.broom_yaw
     x = _START[0] if scene.table.is_level else MIDDLE[0]
     return scene.table.pose_at(x, _START[1], height, yaw) @ tool.tool_from_tcp
 
 
+def _start(scene: Scene, tool: Tool, kinematics: Kinematics) -> tuple[Pose, Array]:
+    usual, leans = _start_pose(scene, tool), not scene.table.is_level
+    # Leaning sideways with a straight wrist takes a quarter turn of joint 5, either way.
+    guesses = [READY_JOINTS + turn * _WRIST_ROLL for turn in ((0, 1, -1) if leans else (0,))]
+    for start in (usual, planar_pose(0, 0, _HIGHER) @ usual):
+        found = [q for g in guesses if (q := kinematics.inverse(start, g, leans)) is not None]
+        if found:
+            return start, min(found, key=lambda q: 5 * abs(q[2]) + abs(q[4]))
+    raise bad_input(f"The arm cannot hold {tool.name} over this table. Shorten the tool.")
+
+
 class Simulator(SimulatedArm):
     def __init__(self, scene: Scene, tool: Tool, impedance: Impedance) -> None:
         kinematics = Kinematics(tool, leaning=not scene.table.is_level)
-        start, leans = _start_pose(scene, tool), not scene.table.is_level
-        # Leaning sideways with a straight wrist takes a quarter turn of joint 5, either way.
-        guesses = (READY_JOINTS + turn * _WRIST_ROLL for turn in ((0, 1, -1) if leans else (0,)))
-        found = [
-            q for guess in guesses if (q := kinematics.inverse(start, guess, leans)) is not None
-        ]
-        if not found:
-            raise bad_input(f"The arm cannot hold {tool.name} over this table. Shorten the tool.")
-        joints = min(found, key=lambda q: 5 * abs(q[2]) + abs(q[4]))
-        super().__init__(
-            scene, model := build_model(scene, tool), joints, impedance, kinematics.posture
-        )
+        start, joints = _start(scene, tool, kinematics)
+        model = build_model(scene, tool, start)
+        self.grip = ToolGrip(model, tool)
+        super().__init__(scene, model, joints, impedance, kinematics.posture)
         self.truth = WipeTruth(scene, tool)
         self.pressure = PressureTruth(scene.table)
         self.buttons = ButtonTruth(scene, model)
@@ -56,7 +65,15 @@ class Simulator(SimulatedArm):
     def specks_left(self) -> Array:
         return self.truth.remaining
 
+    @property
+    def opening(self) -> float:
+        return self.grip.opening
+
+    def command_hand(self, command: HandCommand) -> None:
+        self.grip.command = command
+
     def step(self) -> ArmReading:
+        self.grip.update(self.data)
         reading = super().step()
         self.buttons.update(self.data)
         pad = self.body_pose("pad")

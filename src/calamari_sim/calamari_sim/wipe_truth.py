@@ -25,7 +25,7 @@ class WipeTruth:
         self._table = scene.table
         self.wanted, self._table_height = specks.wanted, scene.table_height
         self.path = 0.0  # m slid in contact
-        self._passes_left = specks.passes.copy()
+        self._passes, self._passes_left = specks.passes, specks.passes.copy()
         self._slid = np.zeros(len(self.specks))  # In the present pass.
         self._last_pose: Pose | None = None
         self._outline = np.pad(tool.outline, ((0, 0), (0, 1)))
@@ -40,6 +40,9 @@ class WipeTruth:
     @property
     def area(self) -> float:
         return cv2.countNonZero(self._touched) * _AREA_CELL**2
+
+    def restore(self) -> None:
+        self._passes_left = self._passes.copy()
 
     def update(self, base_from_pad: Pose, table_force: float) -> None:
         """Account for the pad's motion, given the normal force (N) between it and the table."""

@@ -3,10 +3,12 @@
 import mujoco
 import numpy as np
 
-from calamari_core.poses import Array, invert, make_pose, planar_pose, rotation_matrix
+from calamari_core.hand import TCP_OFFSET
+from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, rotation_matrix
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import finger_opening
-from calamari_motion.model import TCP_OFFSET, arm_spec
+from calamari_motion.model import arm_spec
+from calamari_sim.board_body import add_board
 from calamari_sim.bodies import ARM, BOX, CYLINDER, DEBRIS, PAN_BASE, placed
 from calamari_sim.bristles import add_bristles
 from calamari_sim.clutter import add_obstacles
@@ -24,11 +26,13 @@ _FRICTION = 0.4
 _MIN_SPAN = 0.04  # m; a thinner head is held upright by its own stiffness, not by the pad's.
 _SHAPES = {"box": BOX, "cylinder": CYLINDER, "sphere": mujoco.mjtGeom.mjGEOM_SPHERE}
 _BUTTON_STIFFNESS = 2500.0  # N/m
+INTRUDER_RADIUS = 0.02  # m
+_UNSEEN = {"group": 5, "contype": 0, "conaffinity": ARM}
 _VISUAL_ONLY = {"contype": 0, "conaffinity": 0}
 
 
-def build_model(scene: Scene, tool: Tool | None) -> mujoco.MjModel:
-    """Fingers that hold a tool are fixed."""
+def build_model(scene: Scene, tool: Tool | None, start: Pose | None = None) -> mujoco.MjModel:
+    """Fingers that hold a tool are fixed. A board faces the camera with the TCP at `start`."""
     spec = arm_spec(finger_opening(tool) if tool else None)
     spec.option.timestep = TIMESTEP
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
@@ -63,6 +67,12 @@ def build_model(scene: Scene, tool: Tool | None) -> mujoco.MjModel:
         add_sweepings(spec, scene.sweepings)
     add_obstacles(spec, scene.obstacles, scene.table_height)
     add_pieces(spec, scene.pieces)
+    if scene.board and start is not None:
+        add_board(spec, scene, start)
+    intruder = spec.worldbody.add_body(mocap=True, pos=(0, 0, 5))  # Out of the way until a fault.
+    intruder.add_geom(
+        name="intruder", size=(INTRUDER_RADIUS, 0, 0), solref=(0.005, 1), priority=2, **_UNSEEN
+    )
     return spec.compile()
 
 

@@ -10,7 +10,7 @@ from calamari_core.hand import MAX_OPENING, HandCommand
 from calamari_core.poses import Pose, difference, planar_pose
 from calamari_core.protocols import Arm, ArmState
 from calamari_core.survey import Move
-from calamari_motion.glide import glide
+from calamari_motion.glide import glide, mean_wrench
 from calamari_tasks.settings import Handling
 
 _GRAVITY = 9.81  # m/s^2
@@ -19,7 +19,7 @@ _BUMP, _TOUCH = 4.0, 1.5  # N
 _FEELING_RANGE = 0.012  # m above and below where the surface should be
 _WIDTH_ERROR, _SLIP = 0.015, 0.006  # m
 _STRAY, _OFF_TARGET = (0.04, 0.2), (0.005, 0.05)  # m and rad
-_READINGS = 15
+_WEIGHING_TIME = 0.3  # s
 
 
 class Step(StrEnum):
@@ -113,10 +113,7 @@ class PickAndPlace:
 
     def _load(self) -> float:
         """The mean upward force (N) of the hand, while the arm holds still."""
-        target = self._arm.state().base_from_target
-        forces = [self._arm.command(target).wrench[2] for _ in range(2 * _READINGS)]
-        self._arm.keep()
-        return float(np.mean(forces[_READINGS:]))
+        return float(mean_wrench(self._arm, _WEIGHING_TIME)[2])
 
 
 def _is_bumping(state: ArmState, limit: float = _BUMP) -> bool:

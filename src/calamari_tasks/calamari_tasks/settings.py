@@ -5,7 +5,12 @@ from calamari_core.hand import MAX_GRIP, MIN_GRIP
 from calamari_core.settings import Settings, setting
 
 
-class ExecutiveSettings(Settings):
+class Caution(Settings):
+    gated: bool = setting(False, "", "Refuse a goal unless `/self_test` passes.")
+    dry_run: bool = setting(False, "", "Plan and draw, but never command the arm.")
+
+
+class ExecutiveSettings(Caution):
     tasks: tuple[str, ...] = setting(
         ..., "", "Paths of task files; the first with a skill serves it."
     )
@@ -19,5 +24,5 @@ class Handling(Settings):
     tries: int = setting(6, "", "Most picks to stand one object up, or to stack it.", ge=1, le=20)
 
 
-class ReorienterSettings(Handling):
+class ReorienterSettings(Handling, Caution):
     workspace: Workspace = Workspace()

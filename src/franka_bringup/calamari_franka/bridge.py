@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from calamari_core.errors import CalamariError, Code
-from calamari_core.hand import HandCommand
+from calamari_core.hand import SLIP, HandCommand
 from calamari_core.poses import Array, Pose, difference, is_rigid
 from calamari_core.protocols import BRIDGE_PERIOD, ArmReading, ArmState, Mode, require_ready
 from calamari_franka.fingers import Fingers
 from calamari_franka.limits import TargetLimiter
 from calamari_franka.settings import BridgeSettings
+from calamari_franka.shaking import ShakeWatch
 
 MAX_PATH_POSES = 1000
 _LEANS = "A pose leans over `workspace.tilt`. Point the hand down, as with quaternion x = 1."
@@ -21,10 +22,8 @@ _LIFT_ALLOWANCE = 3.0  # N that a path may add to the force it starts with, as i
 _TARE_READINGS = 20
 _SETTLE_TIME = 0.3  # s that the arm gets to catch up at the end of a path.
 _NEAR_ENOUGH = 0.006  # m, or 0.06 rad; joint friction can hold the tethered target this far off.
-_STALL_TIME, _PROGRESS = (
-    3.0,
-    0.003,
-)  # s without so many m of progress, after which a path is blocked.
+_STALL_TIME, _PROGRESS = 3.0, 0.003  # s without so many m of progress: the path is blocked.
+_LONGEST_GAP = 0.25  # s between readings
 
 
 class Bridge:
@@ -46,7 +45,7 @@ class Bridge:
         self._wrenches = deque([first.wrench], maxlen=_TARE_READINGS)
         self._bias: Array = np.zeros(6)
         self.arrived = False  # Whether the last path, or move of the fingers, ran to its end.
-        self.fingers = Fingers()
+        self.fingers, self._shakes = Fingers(), ShakeWatch(settings.limits)
 
     @property
     def state(self) -> ArmState:
@@ -94,11 +93,21 @@ class Bridge:
             self.trip(Code.ARM_STATE_LOST, "The arm reported a non-finite state. Check its driver.")
             return self._target
         elapsed = reading.stamp - self._reading.stamp
+        is_shaking = self._shakes.is_shaking(self._reading, reading)
         shift = (reading.base_from_tcp - self._reading.base_from_tcp)[:3, 3]
         self._reading = reading
         self._wrenches.append(reading.wrench)
         if elapsed < 0:
             self.trip(Code.ARM_STATE_LOST, "The arm's clock ran backwards. Check the time source.")
+        elif self.moving and elapsed > _LONGEST_GAP:
+            self.trip(
+                Code.ARM_STATE_LOST,
+                f"The arm's readings skipped {elapsed:.1f} s. Check the time source.",
+            )
+        elif is_shaking and self._mode is not Mode.DISABLED:
+            self.trip(
+                Code.OSCILLATION, "The arm shakes. Lower its stiffness, or raise its damping."
+            )
         elif self.moving:
             self._check_motion()
         # A late reading must not buy a long step.
@@ -189,7 +198,7 @@ class Bridge:
         if self._mode is not Mode.FAULT:
             self.halt()
             self._mode = Mode.FAULT
-            self._fault = CalamariError(code, f"{cause} Then call /bridge/recover.")
+            self._fault = CalamariError(code, f"{cause} Then call /recover.")
 
     def recover(self) -> None:
         if self._mode is Mode.FAULT:
@@ -201,6 +210,11 @@ class Bridge:
             self.halt()
             self._mode = Mode.HOLDING
         require_ready(self.state)
+
+    def disable(self) -> None:
+        if self._mode is not Mode.FAULT:
+            self.halt()
+            self._mode = Mode.DISABLED
 
     def _require_idle(self) -> None:
         require_ready(self.state)
@@ -225,11 +239,24 @@ class Bridge:
                 Code.FORCE_LIMIT,
                 f"The arm met {force:.1f} N, over its limit of {limit:g} N. Clear the obstacle.",
             )
+        elif self._mode is not Mode.GRIPPING and (problem := self._tool_problem()):
+            self.trip(Code.TOOL_SLIPPED, problem)
         elif not self.command_age(self.stamp) <= limits.command_timeout:  # Also if it is NaN.
             self.trip(
                 Code.STALE_COMMAND,
                 f"The newest target is over {limits.command_timeout:g} s old. Check the planner.",
             )
+
+    def _tool_problem(self) -> str:
+        width, opening = self._settings.grip_width, self._reading.opening
+        if width is None or (opening is not None and abs(opening - width) < SLIP):
+            return ""
+        if opening is None:
+            return "The gripper went silent, so the tool may be gone. Check its driver."
+        return (
+            f"The fingers are {1000 * opening:.0f} mm apart, but the tool is {1000 * width:.0f} mm "
+            "wide. Grip it again with `calamari tool load`, or measure it."
+        )
 
     def _travel(self, speed: float, duration: float) -> None:
         self._target = self._limiter.advance(self._target, self._path[0], speed, duration)

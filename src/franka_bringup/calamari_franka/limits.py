@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from calamari_core.cell import MAX_DRAG, Impedance, Workspace
+from calamari_core.cell import MAX_DRAG, Impedance, Limits, Workspace
 from calamari_core.poses import Array, Pose, make_pose, step_towards, tilt_of
-from calamari_franka.settings import Limits
 
 _STIFFENING = 4.0  # The factor by which stiffness may change in a second.
 

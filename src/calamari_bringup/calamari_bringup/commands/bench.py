@@ -40,6 +40,10 @@ def bench(arguments: Namespace) -> dict[str, Any]:
         return _table(arguments, seeds)
     if arguments.task == "stable-pose":
         return stable_pose.bench(arguments, seeds)
+    if arguments.task in ("faults", "soak"):
+        from calamari_bringup.commands import node_benches
+
+        return node_benches.bench(arguments, seeds)
     if arguments.task == "contact":
         return _contact(arguments, seeds)
     if arguments.task in HAND_TASKS:

@@ -7,7 +7,7 @@ from argparse import Namespace
 from typing import Any, NoReturn
 
 from calamari_core.errors import bad_input
-from calamari_ros.network import loopback_environment
+from calamari_ros.network import dds_environment
 
 _CHECKS = (
     ["ruff", "check"],
@@ -22,7 +22,7 @@ def test(_: Namespace) -> dict[str, Any]:
     checkout = os.environ.get("CALAMARI_CHECKOUT")
     if not checkout:
         raise bad_input("The tests are part of the source. Run `./calamari test` in a checkout.")
-    environment = os.environ | loopback_environment()
+    environment = os.environ | dds_environment()
     failed = []
     for check in _CHECKS:
         print(f"$ {' '.join(check)}", file=sys.stderr, flush=True)
@@ -35,6 +35,6 @@ def execute(arguments: Namespace) -> NoReturn:
     if not arguments.command:
         raise bad_input("There is nothing to run. Try `calamari exec python`.")
     try:
-        os.execvpe(arguments.command[0], arguments.command, os.environ | loopback_environment())
+        os.execvpe(arguments.command[0], arguments.command, os.environ | dds_environment())
     except FileNotFoundError:
         raise bad_input(f"`{arguments.command[0]}` is not installed. Check its name.") from None

@@ -1,53 +1,75 @@
-"""Commands that start or talk to the real nodes: run, up and send."""
+"""Commands that start or talk to the real nodes: run, up, send, enable, disable, stop, recover."""
 
-import contextlib
 import math
-import os
-import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from calamari_bringup.choices import HAND_TASKS, choose, choose_for_hand
 from calamari_bringup.node_parameters import apply_params_file
-from calamari_bringup.resources import check_output
+from calamari_bringup.resources import PICTURE_SUFFIXES, check_output
+from calamari_bringup.rig import Rig, choose_rig
+from calamari_bringup.session import client_node, enable, is_private, log, running
 from calamari_core.errors import CalamariError, Code, bad_input
 from calamari_core.reorientation import read_request
 from calamari_core.task import instruction_words
 from calamari_interfaces.action import ExecuteInstruction, ReachContact, Reorient
 from calamari_interfaces.srv import GetScore, LocateObject, PlanMove, PredictContactGoal
 from calamari_ros import names
-from calamari_ros.clients import GoalCaller, ServiceCaller
-from calamari_ros.network import private_domain
-from calamari_ros.node import SILENCE_TIMEOUT, StackNode, ros_session
+from calamari_ros.clients import GoalCaller, ServiceCaller, TriggerCaller
+from calamari_ros.node import SILENCE_TIMEOUT, StackNode
+from calamari_ros.remote_arm import RemoteArm
 from calamari_ros.stack import NodeSpec
-from calamari_ros.supervisor import supervise
+from calamari_viz.ros.rehearsal_picture import RehearsalPicture
 from calamari_viz.ros.video_recorder import VideoRecorder
 from calamari_viz.video_file import SUFFIXES
+
+_TRIGGERS = {
+    "enable": names.ENABLE,
+    "disable": names.DISABLE,
+    "stop": names.STOP,
+    "recover": names.RECOVER,
+}
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
     started = time.monotonic()
     if arguments.video:
         check_output(arguments.video, SUFFIXES)
-    nodes, instruction = _chosen_nodes(arguments)
-    with private_domain() as domain, _running(nodes, domain) as client:
+    if arguments.picture:
+        if not arguments.dry_run:
+            raise bad_input("--picture draws a dry run. Add --dry-run, or use --video.")
+        check_output(arguments.picture, PICTURE_SUFFIXES)
+    if arguments.part == "robot":
+        raise bad_input("The robot's computer sends no goals. Use `up` there.")
+    rig, nodes, instruction = _chosen_nodes(arguments)
+    with running(nodes, is_private(rig)) as (client, _):
+        _await_nodes(client, nodes)
         video = VideoRecorder(client, instruction) if arguments.video else None
-        scorer = ServiceCaller(client, GetScore, names.SCORE)
-        show = video.show_status if video else lambda _: None
-        result = _execute(client, instruction, arguments.objective, show)
-        score = scorer.start(GetScore.Request())()
-    result |= {key: getattr(score, key) for key in score.get_fields_and_field_types()}
+        drawing = RehearsalPicture(client) if arguments.picture else None
+        if rig.cell and not rig.dry_run:
+            enable(client, RemoteArm(client), f"carry out {instruction!r}", arguments.enable)
+        result = _execute(
+            client, instruction, arguments.objective, video.show_status if video else None
+        )
+        if drawing and result["status"] == Code.SUCCEEDED:
+            drawing.save(arguments.picture)
+            result["picture"] = str(arguments.picture)
+        if rig.is_simulated:
+            score = ServiceCaller(client, GetScore, names.SCORE).start(GetScore.Request())()
+            result |= {key: getattr(score, key) for key in score.get_fields_and_field_types()}
     if video and video.save(arguments.video):
         result["video"] = str(arguments.video)
     return result | {"wall_time_s": time.monotonic() - started}
 
 
 def up(arguments: Namespace) -> dict[str, Any]:
-    nodes, instruction = _chosen_nodes(arguments)
-    with _running(nodes, domain=None) as client:
-        _log(f"Ready. Try `calamari send {instruction!r}`; Ctrl-C ends the nodes.")
+    rig, nodes, instruction = _chosen_nodes(arguments)
+    with running(nodes, private=False) as (client, _):
+        _await_nodes(client, nodes)
+        first = "`calamari enable`, then " if rig.cell and not rig.dry_run else ""
+        log(f"Ready. Try {first}`calamari send {instruction!r}`; Ctrl-C ends the nodes.")
         try:
             client.wait_for(lambda: False, math.inf, "")
         except CalamariError as error:
@@ -58,52 +80,45 @@ def up(arguments: Namespace) -> dict[str, Any]:
 
 def send(arguments: Namespace) -> dict[str, Any]:
     instruction_words(arguments.instruction)
-    with _client(domain=None) as client:
-        return _execute(client, arguments.instruction, arguments.objective, lambda _: None)
+    choose_rig(arguments.cell, arguments.part)
+    with client_node() as client:
+        return _execute(client, arguments.instruction, arguments.objective)
 
 
-def _chosen_nodes(arguments: Namespace) -> tuple[list[NodeSpec], str]:
+def trigger(arguments: Namespace) -> dict[str, Any]:
+    choose_rig(arguments.cell, arguments.part)
+    with client_node() as client:
+        TriggerCaller(client, _TRIGGERS[arguments.command_name]).call()
+    return {}
+
+
+def _chosen_nodes(arguments: Namespace) -> tuple[Rig, list[NodeSpec], str]:
     given = (arguments.task, arguments.tool, arguments.scene, arguments.instruction)
     is_bare = arguments.task in HAND_TASKS
     if arguments.method != "ours" and not is_bare:
         raise bad_input("Only `reorient` and `stack` take --method here. Leave it out.")
+    rig = choose_rig(arguments.cell, arguments.part, arguments.dry_run)
     chosen = choose_for_hand(*given, arguments.method) if is_bare else choose(*given)
-    nodes, instruction = chosen.stack(arguments.seed, arguments.weights)
-    return apply_params_file(nodes, arguments.params_file), instruction
+    nodes, instruction = chosen.stack(arguments.seed, arguments.weights, rig)
+    return rig, apply_params_file(nodes, arguments.params_file), instruction
 
 
-@contextlib.contextmanager
-def _client(domain: int | None) -> Iterator[StackNode]:
-    with ros_session([], domain):
-        client = StackNode(f"calamari_{os.getpid()}")
-        client.stop_on_signals()
-        try:
-            yield client
-        finally:
-            client.destroy_node()
-
-
-@contextlib.contextmanager
-def _running(nodes: list[NodeSpec], domain: int | None) -> Iterator[StackNode]:
-    """A client of nodes that are ready, and that end with the block."""
-    has_planner = any(node.name == "planner" for node in nodes)
-    _log(
-        "Starting the nodes." + has_planner * " The first start compiles the planner, for a minute."
-    )
-    with supervise(nodes, domain) as supervisor, _client(domain) as client:
-        client.wait_guards.append(supervisor.check)
-        if has_planner:
-            ServiceCaller(client, PredictContactGoal, names.PREDICT_CONTACT_GOAL).wait_until_ready()
-            GoalCaller(client, ReachContact, names.REACH_CONTACT).wait_until_ready()
-        else:
-            ServiceCaller(client, LocateObject, names.LOCATE_OBJECT).wait_until_ready()
-            ServiceCaller(client, PlanMove, names.PLAN_MOVE).wait_until_ready()
-            ServiceCaller(client, GetScore, names.SCORE).wait_until_ready()
-        yield client
+def _await_nodes(client: StackNode, nodes: list[NodeSpec]) -> None:
+    started = {node.name for node in nodes}
+    log("Starting the nodes." + ("planner" in started) * " The first start compiles the planner.")
+    for name, caller, kind, server in (
+        ("perception", ServiceCaller, PredictContactGoal, names.PREDICT_CONTACT_GOAL),
+        ("planner", GoalCaller, ReachContact, names.REACH_CONTACT),
+        ("locator", ServiceCaller, LocateObject, names.LOCATE_OBJECT),
+        ("stable_pose", ServiceCaller, PlanMove, names.PLAN_MOVE),
+        ("simulator", ServiceCaller, GetScore, names.SCORE),
+    ):
+        if name in started:
+            caller(client, kind, server).wait_until_ready()
 
 
 def _execute(
-    client: StackNode, instruction: str, objective: str, show: Callable[[str], None]
+    client: StackNode, instruction: str, objective: str, show: Callable[[str], None] | None = None
 ) -> dict[str, Any]:
     """Send the instruction to whichever of the two executives is running."""
     shown = [""]
@@ -114,8 +129,9 @@ def _execute(
         count = f"moves: {feedback.moves}" if is_bare else f"goals reached: {feedback.goals}"
         if (status := f"{phase}, {count}") != shown[-1]:
             shown.append(status)
-            show(status)
-            _log(status)
+            if show:
+                show(status)
+            log(status)
 
     with_tool = GoalCaller(client, ExecuteInstruction, names.EXECUTE_INSTRUCTION)
     bare = GoalCaller(client, Reorient, names.REORIENT)
@@ -135,7 +151,3 @@ def _execute(
     result = bare.call(goal, report)
     outcome = {"status": result.code, "message": result.message}
     return outcome | {"goals": result.moves, "mass_kg": result.mass}
-
-
-def _log(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)

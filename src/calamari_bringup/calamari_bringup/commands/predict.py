@@ -6,7 +6,7 @@ from typing import Any
 from PIL import Image
 
 from calamari_bringup.choices import choose, usable_weights
-from calamari_bringup.resources import check_output
+from calamari_bringup.resources import PICTURE_SUFFIXES, check_output
 from calamari_core.errors import Code, bad_input
 from calamari_core.frame_files import load_frame
 from calamari_core.protocols import Query
@@ -18,7 +18,7 @@ def predict(arguments: Namespace) -> dict[str, Any]:
     chosen = choose("wipe", arguments.tool, None, arguments.instruction)
     frame = load_frame(arguments.color, arguments.depth, arguments.camera)
     if picture := arguments.picture:
-        check_output(picture, [".png", ".jpg", ".jpeg"])
+        check_output(picture, PICTURE_SUFFIXES)
         if picture.exists() and any(map(picture.samefile, (arguments.color, arguments.depth))):
             raise bad_input(f"The picture would overwrite the input {picture}. Give another name.")
     weights = usable_weights(arguments.weights)

@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from calamari_bringup.resources import check_new_weights, check_output, find_config
+from calamari_bringup.resources import (
+    PICTURE_SUFFIXES,
+    check_new_weights,
+    check_output,
+    find_config,
+)
 from calamari_core.cloud_files import load_cloud
 from calamari_core.clouds import View, usable_views
 from calamari_core.errors import bad_input
@@ -25,7 +30,7 @@ def predict(arguments: Namespace) -> dict[str, Any]:
             "Give --viewpoint X Y Z once for each file, in the same order."
         )
     if arguments.picture:
-        check_output(arguments.picture, [".png", ".jpg", ".jpeg"])
+        check_output(arguments.picture, PICTURE_SUFFIXES)
     input_from_table = _table(arguments.table, np.array(arguments.viewpoint[0]))
     onto = (
         input_from_table[:3, 2] if arguments.onto is None else _direction(arguments.onto, "--onto")

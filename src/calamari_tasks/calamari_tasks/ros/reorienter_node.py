@@ -1,14 +1,18 @@
 """The reorienter node: serves /reorient."""
 
+from calamari_core.errors import CalamariError, Code
 from calamari_core.reorientation import Request
 from calamari_interfaces.action import Reorient
+from calamari_motion.kinematics import Kinematics
 from calamari_ros import names
 from calamari_ros.node import StackNode, run_node
 from calamari_ros.parameters import declare_settings
 from calamari_ros.remote_arm import RemoteArm
 from calamari_ros.servers import FEEDBACK_PERIOD, GoalServer
 from calamari_ros.things import from_objective
+from calamari_tasks.rehearsal import PhantomArm
 from calamari_tasks.reorienter import Reorienter
+from calamari_tasks.ros.gate import Gate
 from calamari_tasks.ros.remotes import RemoteLocator, RemoteMovePlanner, RemoteRanker
 from calamari_tasks.settings import ReorienterSettings
 
@@ -16,10 +20,11 @@ from calamari_tasks.settings import ReorienterSettings
 class ReorienterNode(StackNode):
     def __init__(self) -> None:
         super().__init__("reorienter")
-        settings = declare_settings(self, ReorienterSettings)
+        self._settings = settings = declare_settings(self, ReorienterSettings)
         self._arm, locator = RemoteArm(self), RemoteLocator(self)
         self._remotes = (locator, RemoteRanker(self, locator), RemoteMovePlanner(self))
         self._reorienter = Reorienter(self._arm, *self._remotes, settings.workspace, settings)
+        self._gate = Gate(self) if settings.gated else None
         self._server = GoalServer(self, Reorient, names.REORIENT, self._reorient)
         self.create_timer(FEEDBACK_PERIOD, self._report)
         self.publish_health(
@@ -33,12 +38,29 @@ class ReorienterNode(StackNode):
         self._arm.wait_until_ready()
         for service in self._remotes:
             service.wait_until_ready()
-        self._arm.state()  # A fault that was just cleared must not trip the guard.
+        if not self._settings.dry_run:
+            self._arm.state()  # A fault that was just cleared must not trip the guard.
+        if self._gate:
+            self._gate.require_fit()
+        if self._settings.dry_run:
+            result.message = self._rehearse(request)
+            return
         try:
-            with self.guarded_by(self._arm.check):
+            with self._arm.in_charge():
                 result.message = reorienter.execute(request)
         finally:
             result.moves, result.mass = reorienter.moves, reorienter.mass
+
+    def _rehearse(self, request: Request) -> str:
+        """The stable-pose node draws what it plans."""
+        arm, settings = PhantomArm(self._arm.observe(), Kinematics(None)), self._settings
+        try:
+            outcome = Reorienter(arm, *self._remotes, settings.workspace, settings).execute(request)
+        except CalamariError as error:
+            if error.code is not Code.DISABLED:
+                raise
+            outcome = "The first pick is planned."
+        return f"Dry run: {outcome} Nothing moved."
 
     def _report(self) -> None:
         phase, moves = str(self._reorienter.step), self._reorienter.moves

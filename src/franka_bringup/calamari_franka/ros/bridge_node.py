@@ -14,20 +14,24 @@ from calamari_core.hand import HandCommand
 from calamari_core.names import ARM_POSE, BASE_FRAME, TCP_FRAME
 from calamari_core.protocols import BRIDGE_PERIOD, COMMAND_PERIOD, Mode, require_ready
 from calamari_franka.bridge import Bridge, is_usable
-from calamari_franka.ros.crisp_driver import CrispDriver
-from calamari_franka.ros.simulated_hand import SimulatedHand
+from calamari_franka.ros.arm_feed import ArmFeed
+from calamari_franka.ros.crisp_targets import CrispTargets
+from calamari_franka.ros.finger_feed import FingerFeed
+from calamari_franka.ros.lease import Lease
 from calamari_franka.settings import BridgeNodeSettings
 from calamari_interfaces.action import FollowPath, Grip
 from calamari_interfaces.msg import BridgeState, BridgeTarget
 from calamari_ros import convert, names, qos
-from calamari_ros.node import StackNode, run_node, silent
+from calamari_ros.management import RemoteDriver
+from calamari_ros.node import SILENCE_TIMEOUT, StackNode, run_node, silent
 from calamari_ros.parameters import declare_settings
 from calamari_ros.servers import GoalServer, serve_trigger
 
 _LOCKSTEP_PATIENCE = 5.0  # s of wall time that a simulated arm waits for a slow node.
 _DISCOVERY_TIME = 1.0  # s in which another arm or bridge would have shown itself.
 _HAND_PATIENCE = 0.5  # s; a Franka Hand reports at 15 Hz.
-_JITTER = 0.001  # s
+_JITTER = 0.002  # s
+_BLIND = "The arm feels no force at all, as near a singularity. Guide it to a bent posture."
 
 
 class BridgeNode(StackNode):
@@ -40,16 +44,23 @@ class BridgeNode(StackNode):
         self._published_stamp = -math.inf
         self._withheld: float | None = None
         self._alone = False
-        self._driver = CrispDriver(self, self._on_stamp)
-        self._hand = SimulatedHand(self, max(self._patience, _HAND_PATIENCE))
+        self._feed, self._targets = ArmFeed(self, self._on_stamp), CrispTargets(self)
+        self._hand = FingerFeed(self, max(self._patience, _HAND_PATIENCE))
+        self._hand_command: HandCommand | None = None
+        self._driver, self._lease = (
+            RemoteDriver(self, self._watch_driver),
+            Lease(self, self._patience),
+        )
+        self._published_mode: Mode | None = None
         self._states = self.create_publisher(BridgeState, names.BRIDGE_STATE, qos.LATEST)
         self._wrenches = self.create_publisher(WrenchStamped, names.BRIDGE_WRENCH, qos.LATEST)
         self.create_subscription(BridgeTarget, names.BRIDGE_TARGET, self._on_target, qos.QUEUED)
         self._paths = GoalServer(self, FollowPath, names.FOLLOW_PATH, self._follow_path)
         GoalServer(self, Grip, names.GRIP, self._grip)
         serve_trigger(self, names.STOP, self._stop)
-        serve_trigger(self, names.RECOVER, lambda: self._bridge.recover())
-        serve_trigger(self, names.ENABLE, lambda: self._bridge.enable())
+        serve_trigger(self, names.RECOVER, self._recover, waits=True)
+        serve_trigger(self, names.ENABLE, self._enable, waits=True)
+        serve_trigger(self, names.DISABLE, self._disable)
         serve_trigger(self, names.TARE, lambda: self._bridge.tare())
         self.create_timer(min(self._patience / 4, 0.25), self._watch_arm)
         self.create_timer(0.25, self._watch_graph)
@@ -71,7 +82,7 @@ class BridgeNode(StackNode):
         if not self._alone:
             return
         core = self._core
-        if core and 0 <= stamp - core.stamp < BRIDGE_PERIOD - _JITTER:
+        if core and 0 <= stamp - core.stamp < BRIDGE_PERIOD / 2:
             # A real arm reports faster than we tick; a simulator repeats what went unanswered.
             if self._settings.lockstep and time.monotonic() - self._answered_at > 0.04:
                 self._publish()
@@ -86,12 +97,16 @@ class BridgeNode(StackNode):
             self._withheld = stamp
             return
         self._withheld = None
-        reading = self._driver.reading()
+        reading = self._feed.reading()
         if reading is None or (core is None and not is_usable(reading)):
             return
         reading = dataclasses.replace(reading, opening=self._hand.opening)
         self._core = core or Bridge(self._settings, reading)
+        if self._core.moving and not reading.wrench.any():
+            self._core.trip(Code.ARM_STATE_LOST, _BLIND)
         self._core.update(reading)
+        if self._driver.is_heard and not self._driver.status.active and not self._core.moving:
+            self._core.halt()  # Someone may guide the arm, and CRISP starts on its last target.
         self._ticked_at = time.monotonic()
         self._publish(throttle=True)
 
@@ -145,22 +160,68 @@ class BridgeNode(StackNode):
         self._bridge.trip(Code.STOPPED, f"{names.STOP} was called. Make sure that all is safe.")
         self._publish()
 
+    def _enable(self) -> None:
+        bridge = self._bridge
+        if self._settings.dry_run:
+            raise CalamariError(Code.DISABLED, "This is a dry run. Start the nodes again to move.")
+        if bridge.state.mode is Mode.DISABLED:
+            self._activate()
+        bridge.enable()
+
+    def _disable(self) -> None:
+        self._bridge.disable()
+        self._publish()
+        self._driver.deactivate_soon()
+
+    def _recover(self) -> None:
+        bridge = self._bridge
+        if bridge.state.mode is not Mode.FAULT:
+            return
+        if self._driver.status.problem:
+            self._driver.recover()
+        if self._settings.start_enabled:
+            self._activate()
+        bridge.recover()
+        self._publish()
+
+    def _activate(self) -> None:
+        """Only once the controller has been sent the measured pose, and no feed-forward wrench."""
+        since = time.monotonic() + 2 * BRIDGE_PERIOD
+        self.wait_for(lambda: self._alone and self._ticked_at > since, SILENCE_TIMEOUT, ARM_POSE)
+        self._targets.clear_wrench()
+        self._driver.activate()
+
+    def _watch_driver(self) -> None:
+        if (core := self._core) is None or (mode := core.state.mode) is Mode.FAULT:
+            return
+        status = self._driver.status
+        if status.problem or not (status.active or mode is Mode.DISABLED):
+            core.trip(Code.REFLEX, status.problem or "The arm's controller has stopped.")
+            self._publish()
+
     def _watch_arm(self) -> None:
-        if self._core and self._core.moving and self._waited() > self._patience:
-            self._core.trip(Code.ARM_STATE_LOST, f"{ARM_POSE} went silent. Check the arm's driver.")
+        if (core := self._core) is None:
+            return
+        if core.moving and self._waited() > self._patience:
+            core.trip(Code.ARM_STATE_LOST, f"{ARM_POSE} went silent. Check the arm's driver.")
+            self._publish()
+        elif self._lease.has_run_out(core.moving):
+            core.trip(Code.STALE_COMMAND, "The executive went silent. Check it, and the network.")
             self._publish()
 
     def _watch_graph(self) -> None:
-        shared = self._driver.shared_topic()
+        shared = self._targets.shared_topic()
         self._alone = not shared and time.monotonic() - self._started_at > _DISCOVERY_TIME
         if self._alone:
-            self._driver.clear_wrench()
+            self._targets.clear_wrench()
         elif shared and self._core:
             self._core.trip(Code.NOT_READY, f"{shared} has two publishers. Stop the other one.")
             self._publish()
+            if self._driver.status.active:  # CRISP now drops all targets, and keeps pressing.
+                self._driver.deactivate_soon()
 
     def _health(self) -> tuple[bool, str]:
-        if shared := self._driver.shared_topic():
+        if shared := self._targets.shared_topic():
             problem = f"{shared} has two publishers. Stop the other one, or change ROS_DOMAIN_ID."
             self.get_logger().error(problem, throttle_duration_sec=30)
             return False, problem
@@ -172,9 +233,15 @@ class BridgeNode(StackNode):
     def _publish(self, throttle: bool = False) -> None:
         state = self._bridge.state
         if self._alone:
-            self._driver.send(state.stamp, state.base_from_target, state.stiffness)
-            self._hand.send(self._bridge.fingers.command)
+            self._targets.send(state.stamp, state.base_from_target, state.stiffness)
+            if (command := self._bridge.fingers.command) and command is not self._hand_command:
+                self._driver.command_hand(command)
+                self._hand_command = command
         self._answered_at = time.monotonic()
+        if state.mode is not self._published_mode:
+            self._published_mode, throttle = state.mode, throttle and self._settings.lockstep
+            if state.fault and state.fault.code is Code.OSCILLATION:
+                self._driver.deactivate_soon()  # Holding would go on shaking.
         if throttle and 0 <= state.stamp - self._published_stamp < COMMAND_PERIOD - _JITTER:
             return
         self._published_stamp = state.stamp

@@ -7,7 +7,7 @@ import numpy as np
 from calamari_core.names import JOINTS
 from calamari_motion.kinematics import Kinematics
 from calamari_ros.convert import from_transform
-from calamari_sim.ros.robot_state import RobotDescription
+from calamari_ros.robot_state import RobotDescription
 
 
 def test_the_transform_tree_reaches_every_link_and_agrees_with_mujoco(sponge):

@@ -7,7 +7,7 @@ from geometry_msgs.msg import TransformStamped
 from scipy.spatial.transform import Rotation
 
 from calamari_core.poses import Array, make_pose, rotation_matrix
-from calamari_motion.model import asset_dir
+from calamari_core.robot_files import asset_dir
 from calamari_ros.convert import to_header, to_transform
 
 

@@ -1,0 +1,1 @@
+"""Setting a cell up: where its camera and surface are, and what its tool is like."""

@@ -1,0 +1,1 @@
+"""The checks that a cell must pass before its arm moves."""
