@@ -1,3 +1,4 @@
-# One small patch of dirt, so that `bench faults` gets through many goals.
+# One small patch of dirt, for the cell of the same name.
 format: 1
-specks: {count: [25, 25], square: [0.09, 0.09], x: [0.42, 0.58], y: [-0.12, 0.12]}
+camera: {position: [1.35, 0.0, 0.6], spread: 0.05}
+specks: {count: [25, 25], square: [0.08, 0.08], x: [0.43, 0.55], y: [-0.07, 0.07]}

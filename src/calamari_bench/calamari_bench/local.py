@@ -70,6 +70,8 @@ class LocalArm:
         for _ in range(round(duration / BRIDGE_PERIOD)):
             self._simulator.controller.set_target(self.bridge.update(self._simulator.step()))
             self._simulator.controller.stiffness = self.bridge.stiffness
+            if command := self.bridge.fingers.command:
+                self._simulator.command_hand(command)
             self._on_tick()
 
 

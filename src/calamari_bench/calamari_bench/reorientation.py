@@ -98,10 +98,7 @@ def run_episode(setup: Setup, seed: int) -> dict[str, Any]:
 
 
 def run_in(simulator: HandSimulator, instruction: str, setup: Setup) -> dict[str, Any]:
-    def pass_on_grip() -> None:
-        simulator.hand_command = arm.bridge.fingers.command or simulator.hand_command
-
-    arm = LocalArm(simulator, BRIDGE, pass_on_grip)
+    arm = LocalArm(simulator, BRIDGE)
     planner, ranker = PickAndPlacePlanner(BRIDGE.workspace), _ranker(setup.method, setup.weights)
     with contextlib.closing(Renderer(simulator)) as cameras:
         locator = LocalLocator(simulator, arm, cameras)

@@ -12,7 +12,6 @@ from calamari_core.settings import Metres, Range, Settings, setting
 MAX_DRAG = 0.5  # Share of the force limit that a moving arm may add, to overcome its damping.
 _LEVEL_TILT = 0.7  # rad
 POSTURE_STIFFNESS, POSTURE_DAMPING = 30.0, 2.0  # N m/rad and N m s/rad, in the null space
-_IMPACT = 700.0  # N for each m/s, when the hand meets something rigid; from simulation.
 
 
 class Workspace(Settings):
@@ -89,16 +88,9 @@ class Limits(Settings):
     travel_force: float = setting(10.0, "N", "Force that halts a path.", ge=3, le=30)
     torque: float = setting(3.0, "N m", "Caps the rotational lead.", ge=0.5, le=5)
     command_timeout: float = setting(0.08, "s", "Age of a stale command.", ge=0.05, le=0.5)
-    impact_force: float | None = setting(None, "N", "If given, it caps the speeds.", ge=10, le=180)
-
-    @model_validator(mode="after")
-    def _impacts_are_bounded(self) -> Self:
-        if self.impact_force and (hit := _IMPACT * self.speed) > self.impact_force:
-            raise ValueError(
-                f"at a `speed` of {self.speed:g} m/s a rigid hit reaches {hit:.0f} N, over "
-                f"`impact_force`; give at most {self.impact_force / _IMPACT:.3f} m/s"
-            )
-        return self
+    impact_force: float | None = setting(
+        None, "N", "If given, no motion is so fast that a rigid hit would pass it.", ge=10, le=300
+    )
 
 
 class Impedance(Settings):

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from ipaddress import IPv4Address
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from calamari_core.calibration_files import Calibration, SurfaceFile, load_calibration
 from calamari_core.cell import Impedance, Limits, Workspace
@@ -18,14 +18,18 @@ from calamari_core.task import MAX_FORCE
 from calamari_core.tool import Tool
 
 _REFLEX_ROOM = 10.0  # N over our limit: for the wrench's bias, and the pull of the lead.
+_LEAST_IMPACT = 700.0  # N for each m/s of the hand, in simulation
 _LIGHTEST_ARM = 3.0  # kg, as felt at the hand
+
+
+Address = Annotated[IPv4Address, BeforeValidator(str)]  # Else a bare number would pass.
 
 
 class ArmSetup(Settings):
     driver: Literal["franka_ros2", "franky", "simulator"] = setting(
         ..., "", "franka_ros2, franky or simulator."
     )
-    address: IPv4Address | None = setting(None, "", "Of the robot's control box. Never assumed.")
+    address: Address | None = setting(None, "", "Of the robot's control box. Never assumed.")
     realtime: bool = setting(True, "", "For franky: insist on a real-time kernel.")
     reflex_force: float = setting(30.0, "N", "At which the arm stops itself.", ge=15, le=60)
     reflex_torque: float = setting(25.0, "N m", "Likewise, at any joint.", ge=5, le=50)
@@ -56,19 +60,13 @@ class CellLimits(Limits):
     speed: float = setting(0.05, "m/s", "Fastest streamed motion.", gt=0, le=0.25)
     travel_speed: float = setting(0.04, "m/s", "Speed of paths.", gt=0, le=0.25)
     impact_force: float = setting(
-        40.0,
-        "N",
-        "Most that a hit on something rigid may reach; it caps the speeds.",
-        ge=10,
-        le=180,
+        40.0, "N", "No motion is so fast that a rigid hit would pass this.", ge=10, le=300
     )
 
 
 class Network(Settings):
-    robot: IPv4Address = setting(
-        ..., "", "This cell's real-time computer, on the link between them."
-    )
-    inference: IPv4Address = setting(..., "", "The computer with the cameras and the models.")
+    robot: Address = setting(..., "", "This cell's real-time computer, on the link between them.")
+    inference: Address = setting(..., "", "The computer with the cameras and the models.")
 
 
 class CellFile(Settings):
@@ -89,6 +87,11 @@ class CellFile(Settings):
         limits, gains, serials = self.limits, self.impedance, [c.serial for c in self.cameras]
         stiffest = max(gains.stiffness, gains.caps[0])
         rise = stiffest * limits.speed * limits.command_timeout
+        if (hit := _LEAST_IMPACT * limits.speed) > limits.impact_force:
+            raise ValueError(
+                f"at a `limits.speed` of {limits.speed:g} m/s any rigid hit passes {hit:.0f} N, over "
+                f"`limits.impact_force`; give at most {limits.impact_force / _LEAST_IMPACT:.3f} m/s"
+            )
         if self.arm.reflex_force < limits.force + _REFLEX_ROOM:
             raise ValueError(
                 f"set `arm.reflex_force` {_REFLEX_ROOM:g} N or more over `limits.force`"

@@ -19,6 +19,7 @@ _MIN_HEIGHT = 0.011  # m
 _ROBOT_MARGIN = 0.015  # m
 _STRAY_MARGIN = 0.035  # m; with a poor calibration, the arm must still not pass for an obstacle.
 _OBSTACLE_HEIGHT, _OBSTACLE_REACH, _OBSTACLE_CELL = 0.02, 1.2, 0.015  # m
+_BASE_COLUMN = (MOUNT / 2, MOUNT / 2, 0.45)  # m; the elbow can be right above it.
 _NONE = np.empty((0, 3))
 _MAX_BEND = 1.2  # rad round a bent surface; what lies further is beneath it.
 _THIN_HEIGHT = 0.04  # m
@@ -42,7 +43,7 @@ class Relief:
         typical_depth = np.median(depth[::8, ::8][depth[::8, ::8] > 0]) if depth.any() else 1.0
         self.pixel = float(typical_depth * stride / camera.matrix[0, 0])  # m
         # The base is masked by its depth, not its outline: things can stand in front of it.
-        arm = [body for body in robot if np.abs(body[:, :2].mean(axis=0)).max() > MOUNT / 2]
+        arm = [body for body in robot if (np.abs(body.mean(axis=0)) > _BASE_COLUMN).any()]
         silhouette = robot_pixels(camera, base_from_surface, arm, stride, curvature)
         if camera.calibrated:
             from_base = np.abs(transform(base_from_surface, self.points)[..., :2]).max(axis=-1)

@@ -18,6 +18,8 @@ _COLUMN_RADIUS = 0.16  # m; the first three links, and a margin
 _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
 TOOL_LEAD = (15.0, 3.0)  # N and N m with which the bridge's target can pull a tool
 _MIX = 0.07  # How much a joint's wanted speed counts against its measured one, for its friction.
+_ELBOW, _HAND_ENDS = "fr3_link4", np.array([(0, 0, 0), (0, 0.1, -0.07), (0, -0.1, -0.07)])
+_HAND_IMPACT, _ELBOW_IMPACT = 1250.0, 2700.0  # N for each m/s: the most of simulated hits
 _NUDGE = 0.01  # m or rad
 _SIGNS = np.array([(1, *signs) for signs in itertools.product((1, -1), repeat=6)])
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
@@ -128,6 +130,19 @@ class Kinematics:
         speeds = _MIX * self._steering() @ twist + (1 - _MIX) * measured
         torques = self._model.dof_frictionloss * np.tanh(speeds / turning)
         return np.asarray(torques @ np.linalg.pinv(self._jacobian()))
+
+    def impact(self, joints: Array, twist: Array) -> float:
+        """The force (N) with which the hand or the elbow would hit something rigid, at a twist."""
+        base_from_tcp, elbow, jacobian = (
+            self.forward(joints),
+            self._data.body(_ELBOW),
+            np.zeros((3, 7)),
+        )
+        speeds = self._steering() @ twist
+        mujoco.mj_jacBody(self._model, self._data, jacobian, None, elbow.id)
+        hand = twist[:3] + np.cross(twist[3:], _HAND_ENDS @ base_from_tcp[:3, :3].T)
+        fastest = np.linalg.norm(hand, axis=1).max()
+        return float(max(_HAND_IMPACT * fastest, _ELBOW_IMPACT * np.linalg.norm(jacobian @ speeds)))
 
     def _steering(self) -> Array:
         """(7, 6): joint speeds for a twist, while the posture spring holds the elbow."""

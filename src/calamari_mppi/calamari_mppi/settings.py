@@ -30,6 +30,9 @@ class MppiSettings(Settings):
 class SlideSettings(Settings):
     speed: float = setting(0.1, "m/s", "Wiping speed.", gt=0, le=0.25)
     turn_rate: float = setting(0.5, "rad/s", "Fastest turn in contact.", gt=0, le=1.5)
+    impact_force: float | None = setting(
+        None, "N", "Slows it, as it does the bridge.", ge=5, le=300
+    )
     force_gain: float = setting(14.0, "1/s", "Gain of the force loop.", gt=0, le=20)
     tolerance: float = setting(0.005, "m", "A goal this near is reached.", ge=0.002, le=0.03)
     yaw_tolerance: float = setting(0.15, "rad", "A smaller turn is not worth it.", ge=0.02, le=1)

@@ -129,6 +129,9 @@ class Slide:
         if not (self._flows or len(self._tops)):  # Otherwise the plan may rightly bend.
             velocity[:2] = self._on_track(velocity[:2])
         twist = np.concatenate([axes[:, :2] @ velocity[:2], axes[:, 2] * velocity[3]])
+        if most := settings.impact_force:
+            pace = most / max(self._kinematics.impact(state.joints, twist), most)
+            velocity, twist = pace * velocity, pace * twist
         push = self._pressure.push(state, beneath[:3, 2], self._force, twist)
         if self._pressing:
             self._pressure.level(state, beneath)

@@ -42,7 +42,11 @@ class ServiceCaller:
         future = self.send(request)
 
         def response() -> Any:
-            self._node.wait_for(future.done, self._patience, self._name)
+            self._node.wait_for(
+                lambda: future.done() or not self.is_ready(), self._patience, self._name
+            )
+            if not future.done():
+                raise silent(self._name)
             return future.result()
 
         return response

@@ -46,6 +46,7 @@ def tool_nodes(
     planning = held | _section(shared, "impedance")
     if "limits.speed" in shared:
         planning["slide.speed"] = shared["limits.speed"] / _SLIDE_SHARE
+        planning["slide.impact_force"] = shared["limits.impact_force"] / _SLIDE_SHARE
         planning["slide.turn_rate"] = shared["limits.turn_rate"]
     return [
         NodeSpec("calamari_perception", "perception", held | {"weights": str(weights)}, True),

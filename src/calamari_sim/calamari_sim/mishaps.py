@@ -15,7 +15,7 @@ Part = Literal["tool", "hand", "elbow"]
 _BODIES: dict[Part, str] = {"tool": "pad", "hand": "hand", "elbow": "fr3_link4"}
 _AWAY = (0, 0, 5)
 _GAP = 0.003  # m before the part
-_MOVING = 0.012  # m/s
+_MOVING = 0.006  # m/s
 
 
 class Mishaps:

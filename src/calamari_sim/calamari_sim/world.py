@@ -70,9 +70,7 @@ def build_model(scene: Scene, tool: Tool | None, start: Pose | None = None) -> m
     if scene.board and start is not None:
         add_board(spec, scene, start)
     intruder = spec.worldbody.add_body(mocap=True, pos=(0, 0, 5))  # Out of the way until a fault.
-    intruder.add_geom(
-        name="intruder", size=(INTRUDER_RADIUS, 0, 0), solref=(0.005, 1), priority=2, **_UNSEEN
-    )
+    intruder.add_geom(name="intruder", size=(INTRUDER_RADIUS, 0, 0), priority=2, **_UNSEEN)
     return spec.compile()
 
 

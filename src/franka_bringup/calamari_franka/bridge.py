@@ -116,7 +116,7 @@ class Bridge:
         if self.moving:
             self._limiter.ramp(self._wanted_stiffness, max(duration, 0))
         if self._mode is Mode.STREAMING:
-            self._target = self._limiter.advance(self._target, self._wanted, limits.speed, duration)
+            self._advance(self._wanted, limits.speed, duration)
         elif self._mode is Mode.TRAVELLING:
             self._travel(min(limits.travel_speed, limits.speed), duration)
         elif self._mode is Mode.GRIPPING:
@@ -258,8 +258,12 @@ class Bridge:
             "wide. Grip it again with `calamari tool load`, or measure it."
         )
 
+    def _advance(self, wanted: Pose, speed: float, duration: float) -> None:
+        step = self._limiter.advance(self._target, wanted, speed, duration)
+        self._target = self._limiter.soften(self._target, step, self._reading.joints, duration)
+
     def _travel(self, speed: float, duration: float) -> None:
-        self._target = self._limiter.advance(self._target, self._path[0], speed, duration)
+        self._advance(self._path[0], speed, duration)
         shift, turn = difference(self._target, self._path[0])
         remaining = float(np.linalg.norm(shift) + 0.1 * np.linalg.norm(turn))
         if remaining < self._nearest - _PROGRESS:

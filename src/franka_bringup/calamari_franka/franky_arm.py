@@ -128,8 +128,7 @@ class FrankyArm:
             if self._hand_command and not self._hand_command.wait(0):
                 self._hand.stop()
             if command.force:  # At any width: outside its window, the hand would let go again.
-                half = MAX_OPENING / 2
-                grasp = (half, FINGER_SPEED, command.force, MAX_OPENING, MAX_OPENING)
+                grasp = (0, FINGER_SPEED, command.force, MAX_OPENING, MAX_OPENING)
                 self._hand_command = self._hand.grasp_async(*grasp)
             else:
                 self._hand_command = self._hand.move_async(command.opening, FINGER_SPEED)

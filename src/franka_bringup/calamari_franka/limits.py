@@ -3,7 +3,8 @@
 import numpy as np
 
 from calamari_core.cell import MAX_DRAG, Impedance, Limits, Workspace
-from calamari_core.poses import Array, Pose, make_pose, step_towards, tilt_of
+from calamari_core.poses import Array, Pose, difference, make_pose, step_towards, tilt_of
+from calamari_motion.kinematics import Kinematics
 
 _STIFFENING = 4.0  # The factor by which stiffness may change in a second.
 
@@ -13,7 +14,8 @@ class TargetLimiter:
         self._turn_rate, self._max_tilt = limits.turn_rate, workspace.tilt
         self._bounds = workspace.bounds
         self._force, self._torque = limits.force, limits.torque
-        self._damping = impedance.damping
+        self._damping, self._impact_force = impedance.damping, limits.impact_force
+        self._kinematics = Kinematics(None) if limits.impact_force else None
         self.stiffness = self._usual_stiffness = impedance.default_stiffness
 
     def ramp(self, wanted: Array, duration: float) -> None:
@@ -32,6 +34,17 @@ class TargetLimiter:
         if tilt_of(step) > max(self._max_tilt, tilt_of(target)):
             step[:3, :3] = target[:3, :3]
         return step
+
+    def soften(self, target: Pose, step: Pose, joints: Array, duration: float) -> Pose:
+        """Shorten a step on which the hand or the elbow would hit something too hard."""
+        if not (self._kinematics and self._impact_force and duration > 0):
+            return step
+        shift, turn = difference(target, step)
+        impact = self._kinematics.impact(joints, np.concatenate([shift, turn]) / duration)
+        if impact <= self._impact_force:
+            return step
+        distance, angle = np.linalg.norm([shift, turn], axis=1) * self._impact_force / impact
+        return step_towards(target, step, distance, angle)
 
     def leans_too_far(self, pose: Pose) -> bool:
         return tilt_of(pose) > self._max_tilt

@@ -1,5 +1,6 @@
 """A RealSense through pyrealsense2."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from calamari_core.errors import CalamariError, Code
 _DEPTH_SIZE = (848, 480)  # A D435's best.
 
 
-def find_device(context: Any, serial: str) -> Any:
-    devices = {device.get_info(rs.camera_info.serial_number): device for device in context.devices}
+def find_device(plugged: Iterable[Any], serial: str) -> Any:
+    devices = {device.get_info(rs.camera_info.serial_number): device for device in plugged}
     if serial in devices or (not serial and len(devices) == 1):
         return devices[serial or next(iter(devices))]
     raise CalamariError(

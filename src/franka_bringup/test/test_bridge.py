@@ -1,3 +1,5 @@
+import contextlib
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -229,3 +231,57 @@ def test_a_softer_setting_buys_no_longer_lead():
         rig.bridge.command(AWAY, rig.now, np.array([100.0] * 3 + [10.0] * 3))
         target = rig.tick(follow=0)
     assert 900 * np.linalg.norm((target - rig.pose)[:3, 3]) == pytest.approx(15)
+
+
+def test_a_gap_in_the_readings_ends_a_path():
+    rig = Rig()
+    rig.bridge.follow_path([AWAY])
+    rig.tick(5)
+    rig.tick(period=2.0)
+    assert (rig.fault, rig.bridge.poses_left) == (Code.ARM_STATE_LOST, 0)
+
+
+@pytest.mark.parametrize(("amplitude", "fault"), [(0.005, None), (0.04, Code.OSCILLATION)])
+def test_a_wrist_that_shakes_is_a_fault(amplitude, fault):
+    rig = Rig()
+    for tick in range(100):
+        turn = Rotation.from_euler("x", amplitude * np.sin(2 * np.pi * 8 * tick / 100))
+        rig.pose[:3, :3] = turn.as_matrix() @ START[:3, :3]
+        rig.tick(follow=0)
+    assert rig.fault == fault
+
+
+@pytest.mark.parametrize(("opening", "slips"), [(0.069, False), (0.065, True), (None, True)])
+def test_a_tool_that_leaves_the_fingers_ends_the_motion(opening, slips):
+    def reading(stamp, opening):
+        return ArmReading(stamp, START, np.zeros(6), np.zeros(7), opening=opening)
+
+    bridge = Bridge(BridgeSettings(start_enabled=True, grip_width=0.07), reading(0, 0.07))
+    bridge.follow_path([AWAY])
+    bridge.update(reading(0.01, opening))
+    assert (bridge.state.fault and bridge.state.fault.code) == (
+        Code.TOOL_SLIPPED if slips else None
+    )
+
+
+acts = st.sampled_from(["path", "stream", "keep", "halt", "stop", "recover", "enable", "disable"])
+
+
+@given(st.lists(st.tuples(acts, targets, st.integers(1, 10)), max_size=25))
+def test_no_sequence_of_calls_moves_a_cells_arm_unless_it_was_enabled_since_the_last_fault(script):
+    rig, is_enabled = Rig(start=AWAY, start_enabled=False), False
+    bridge = rig.bridge
+    for act, pose, ticks in script:
+        calls = {
+            "path": lambda pose=pose: bridge.follow_path([pose]),
+            "stream": lambda pose=pose: bridge.command(pose, rig.now),
+            "stop": lambda: bridge.trip(Code.STOPPED, ""),
+        }
+        with contextlib.suppress(CalamariError):
+            (calls.get(act) or getattr(bridge, act))()
+            is_enabled = (is_enabled or act == "enable") and act != "disable"
+        for _ in range(ticks):
+            is_enabled &= not rig.fault
+            before = bridge.state.base_from_target
+            step = np.linalg.norm((rig.tick(follow=1) - before)[:3, 3])
+            assert step <= (0.12 * 0.01 if is_enabled else 0) + 1e-9

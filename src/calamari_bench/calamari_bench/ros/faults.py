@@ -52,10 +52,12 @@ class FaultBench:
         for seed in (progress := tqdm(seeds, "Faults", unit="run")):
             fault, phase = FAULTS[seed % len(FAULTS)], ("contact", "free")[seed % 2]
             progress.set_postfix_str(fault)
-            runs.append({"seed": seed, **self.run(fault, phase, np.random.default_rng(seed))})
+            run = self.run(fault, phase, np.random.default_rng(seed))
+            runs.append({"seed": seed, **run, "next_goal": self._operator.wipe_afresh()})
         return summarize(runs)
 
     def run(self, fault: str, phase: str, rng: np.random.Generator) -> dict[str, Any]:
+        """One goal and its fault. It leaves the cell put right, and enabled."""
         operator, delay = self._operator, rng.uniform(0, _LATEST[phase])
         for attempt in range(1, _TRIES + 1):
             operator.inject("restart")
@@ -77,7 +79,6 @@ class FaultBench:
             "phase": phase,
             **judge(outcome, self._workspace),
             "stop_ms": 1000 * (held_at - injected_at) if is_timed else None,
-            "next_goal": operator.wipe_afresh(),
         }
 
     def _strike(

@@ -23,7 +23,7 @@ def bench(arguments: Namespace, seeds: range) -> dict[str, Any]:
     if arguments.method != "ours":
         raise bad_input(f"`bench {arguments.task}` has no other method. Leave it out.")
     chosen = choose("wipe", arguments.tool, arguments.scene or "faults", arguments.instruction)
-    is_soak, rig = arguments.task == "soak", choose_rig("simulated")
+    is_soak, rig = arguments.task == "soak", choose_rig("faults")
     rig = dataclasses.replace(rig, simulator=_AS_FAST_AS_IT_GOES if is_soak else FREE_RUNNING)
     assert rig.cell
     with operated(chosen, rig, arguments.seed) as (operator, supervisor):

@@ -32,7 +32,7 @@ class FrankaHand:
         if command.force:  # At any width: outside its window, the hand would let go again.
             window = GraspEpsilon(inner=MAX_OPENING, outer=MAX_OPENING)
             goal = Grasp.Goal(
-                width=MAX_OPENING / 2,
+                width=0.0,
                 epsilon=window,
                 speed=FINGER_SPEED,
                 force=float(command.force),

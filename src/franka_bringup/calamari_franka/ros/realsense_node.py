@@ -13,13 +13,13 @@ _POLL_PERIOD = 0.01  # s
 
 
 class RealSenseNode(StackNode):
-    def __init__(self, context: rs.context | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__("realsense")
         cell, _ = declare_settings(self, CellNodeSettings).load()
-        self._usb = context or rs.context()
+        self._usb = rs.context()
         self._cameras = [
             (
-                RealSense(find_device(self._usb, setup.serial), setup),
+                RealSense(find_device(self._usb.devices, setup.serial), setup),
                 CameraOutlet(self, CameraNames(name)),
             )
             for name, setup in zip(CAMERAS, cell.spec.cameras, strict=False)
