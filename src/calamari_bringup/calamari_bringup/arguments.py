@@ -46,10 +46,13 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     ):
         _add_cell(command(name, "nodes.trigger", summary))
 
-    _add_setup_options(command("doctor", "doctor.doctor", "check a cell, and name each remedy"))
+    add = command("doctor", "doctor.doctor", "check a cell, and name each remedy")
+    _add_cell(add)
+    _add_setup_options(add)
 
     add = command("calibrate", "commissioning.calibrate", "find a camera or the surface")
     add("what", choices=("camera", "surface", "board"), nargs="?", default="camera")
+    _add_cell(add, in_parts=False)
     _add_setup_options(add)
     _add_enable(add)
     add("--out", type=Path, metavar="FILE", help="a new file; default: the one that the cell names")
@@ -68,6 +71,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
     add = command("tool", "commissioning.tool", "grip, measure or let go of a tool")
     add("what", choices=("load", "measure", "release"))
+    _add_cell(add, in_parts=False)
     _add_setup_options(add)
     _add_enable(add)
     add("--out", type=Path, metavar="FILE", help="for `measure`: the new tool file")
@@ -168,13 +172,13 @@ def _add_stack_options(add: Callable[..., object]) -> None:
     add("--params-file", type=Path, metavar="FILE", help="ROS parameters for the nodes")
 
 
-def _add_cell(add: Callable[..., object]) -> None:
+def _add_cell(add: Callable[..., object], in_parts: bool = True) -> None:
     add("--cell", metavar="FILE", help="a real arm and its cameras; default: the simulator")
-    add("--part", choices=("robot", "inference"), help="which of the cell's two computers this is")
+    if in_parts:
+        add("--part", choices=("robot", "inference"), help="which of two computers this is")
 
 
 def _add_setup_options(add: Callable[..., object]) -> None:
-    _add_cell(add)
     add("--tool", metavar="NAME|FILE", help="the one in the hand")
     add("--scene", metavar="NAME|FILE", help="for the simulator")
     add("--seed", type=_integer(0, 2**31), default=0, help="for the simulator")

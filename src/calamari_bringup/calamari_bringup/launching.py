@@ -12,7 +12,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from calamari_bringup.choices import HAND_TASKS, choose, choose_for_hand
-from calamari_bringup.launching_drivers import driver_actions
+from calamari_bringup.launching_drivers import confined, driver_actions
 from calamari_bringup.node_parameters import apply_params_file
 from calamari_bringup.resources import config_dir
 from calamari_bringup.rig import choose_rig
@@ -54,11 +54,6 @@ def _description(
     return LaunchDescription([*declared, body])
 
 
-def _confined() -> list[Action]:
-    """For the nodes that we do not start ourselves."""
-    return [SetEnvironmentVariable(name, value) for name, value in dds_environment().items()]
-
-
 def _is_set(context: LaunchContext, name: str) -> bool:
     return bool(IfCondition(LaunchConfiguration(name)).evaluate(context))
 
@@ -66,7 +61,7 @@ def _is_set(context: LaunchContext, name: str) -> bool:
 def _driver_actions(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     rig = choose_rig(given["cell"], given["part"] or None)
-    return [*_confined(), *driver_actions(rig)]
+    return [*confined(), *driver_actions(rig)]
 
 
 def _task_actions(context: LaunchContext, task: str) -> list[Action]:
@@ -82,7 +77,7 @@ def _task_actions(context: LaunchContext, task: str) -> list[Action]:
     nodes, instruction = chosen.stack(int(given["seed"]), weights, rig)
     if rig.is_simulated:
         get_logger("calamari").info(f"The scene is set for: {instruction}")
-    actions = [*_confined(), *driver_actions(rig), *_nodes(nodes, params)]
+    actions = [*confined(), *driver_actions(rig), *_nodes(nodes, params)]
     if rig.part != "robot" and _is_set(context, "rviz"):
         view = ["-d", str(config_dir() / "rviz" / "calamari.rviz")]
         clock = [{"use_sim_time": rig.is_simulated}]

@@ -10,6 +10,7 @@ from launch.actions import (
     IncludeLaunchDescription,
     OpaqueFunction,
     RegisterEventHandler,
+    SetEnvironmentVariable,
 )
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
@@ -19,7 +20,13 @@ from calamari_core.cell_file import CameraSetup, CellFile
 from calamari_core.errors import CalamariError, Code
 from calamari_core.names import CAMERAS
 from calamari_franka.controller import CONTROLLER, controllers_file
+from calamari_ros.network import dds_environment
 from launch import Action
+
+
+def confined() -> list[Action]:
+    """Keeps the DDS of other packages' nodes where ours is."""
+    return [SetEnvironmentVariable(name, value) for name, value in dds_environment().items()]
 
 
 def driver_actions(rig: Rig) -> list[Action]:
@@ -77,4 +84,5 @@ def _included(package: str, file: str, arguments: dict[str, str]) -> Action:
             "direct driver.",
         ) from None
     included = IncludeLaunchDescription(str(path), launch_arguments=arguments.items())
-    return GroupAction([included], forwarding=False)
+    # Not forwarding hides our arguments from that file, but it resets the environment too.
+    return GroupAction([*confined(), included], forwarding=False)

@@ -6,6 +6,8 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from calamari_bringup.node_parameters import NODE_SETTINGS
+from calamari_core.calibration_files import CameraFile, SurfaceFile
+from calamari_core.cell_file import CameraSetup, CellFile
 from calamari_core.cell import Impedance, Workspace
 from calamari_core.settings import flatten, unit_of
 from calamari_core.task import Task
@@ -42,6 +44,10 @@ def reference_page() -> str:
     files: dict[str, type[BaseModel]] = {
         "Tool": ToolFile,
         "Task": Task,
+        "Cell": CellFile,
+        "Camera in a cell": CameraSetup,
+        "Calibration": CameraFile,
+        "Surface": SurfaceFile,
         "Scene": SceneFile,
         "Network": NetworkDesign,
     }

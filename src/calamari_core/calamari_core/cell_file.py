@@ -89,7 +89,7 @@ class CellFile(Settings):
         rise = stiffest * limits.speed * limits.command_timeout
         if (hit := _LEAST_IMPACT * limits.speed) > limits.impact_force:
             raise ValueError(
-                f"at a `limits.speed` of {limits.speed:g} m/s any rigid hit passes {hit:.0f} N, over "
+                f"at a `limits.speed` of {limits.speed:g} m/s a rigid hit passes {hit:.0f} N, over "
                 f"`limits.impact_force`; give at most {limits.impact_force / _LEAST_IMPACT:.3f} m/s"
             )
         if self.arm.reflex_force < limits.force + _REFLEX_ROOM:

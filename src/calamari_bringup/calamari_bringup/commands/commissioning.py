@@ -155,7 +155,7 @@ def _release(arguments: Namespace) -> dict[str, Any]:
 
 
 def _rig(arguments: Namespace) -> tuple[Rig, Cell]:
-    rig = choose_rig(arguments.cell or "simulated", arguments.part)
+    rig = choose_rig(arguments.cell or "simulated")
     assert rig.cell
     return rig, rig.cell
 
@@ -188,7 +188,7 @@ def _enabled(
         "tool": str(in_hand),
     }
     nodes = rig.arm_nodes(held, rig.shared({}, rig.cell.spec.workspace), world)
-    with running([n for n in rig.here(nodes) if n.name != "doctor"], is_private(rig)) as (
+    with running([n for n in nodes if n.name != "doctor"], is_private(rig)) as (
         client,
         _,
     ):
