@@ -80,8 +80,9 @@ def test_three_touches_find_a_surface_that_the_tool_does_not_face_squarely(spong
     assert simulator.peak_force < 10
 
 
-def test_a_tool_is_weighed_and_touched_off(config, tmp_path):
-    true = load_tool(config / "tools/handled_brush.yaml")
+@pytest.mark.parametrize("name", ["handled_brush", "sponge"])
+def test_a_tool_is_weighed_and_touched_off(config, tmp_path, name):
+    true = load_tool(config / f"tools/{name}.yaml")
     simulator, arm = rig(true, SceneFile(faults={"grasp_tilt": 0.04}))
     simulator.grip.declared_mass, height = 0, simulator.scene.table_height
     arm.follow_path([planar_pose(0.08, 0, -0.1) @ arm.state().base_from_tcp])
@@ -89,7 +90,7 @@ def test_a_tool_is_weighed_and_touched_off(config, tmp_path):
     file = measure_tool(arm, take_tool(arm, print), "wiper", np.array([0.15, 0.07]), corners)
     measured = arm.state().base_from_tcp @ invert(make_tool(file, tmp_path).tool_from_tcp)
     held = simulator.body_pose("tool")
-    assert file.mass == pytest.approx(0.2, abs=0.015)
-    assert file.grip_width == pytest.approx(0.025)
-    assert file.grasp_offset[2] == pytest.approx(0.22, abs=0.003)
+    assert file.mass == pytest.approx(true.spec.mass, abs=0.015)
+    assert file.grip_width == pytest.approx(true.grip_width)
+    assert file.grasp_offset[2] == pytest.approx(true.spec.grasp_offset[2], abs=0.002)
     assert np.linalg.norm(difference(measured, held)[1]) < 0.02

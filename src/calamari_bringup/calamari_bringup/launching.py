@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.conditions import IfCondition
 from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration, TextSubstitution
@@ -17,7 +17,6 @@ from calamari_bringup.node_parameters import apply_params_file
 from calamari_bringup.resources import config_dir
 from calamari_bringup.rig import choose_rig
 from calamari_core.errors import bad_input
-from calamari_ros.network import dds_environment
 from calamari_ros.stack import NodeSpec
 from launch import Action, LaunchContext, LaunchDescription
 

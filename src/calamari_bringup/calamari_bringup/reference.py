@@ -7,8 +7,8 @@ from pydantic.fields import FieldInfo
 
 from calamari_bringup.node_parameters import NODE_SETTINGS
 from calamari_core.calibration_files import CameraFile, SurfaceFile
-from calamari_core.cell_file import CameraSetup, CellFile
 from calamari_core.cell import Impedance, Workspace
+from calamari_core.cell_file import CameraSetup, CellFile
 from calamari_core.settings import flatten, unit_of
 from calamari_core.task import Task
 from calamari_core.tool import ToolFile

@@ -76,7 +76,7 @@ def test_a_dry_run_plans_and_draws_but_touches_nothing(cell, tmp_path):
 def test_the_surface_is_touched_and_its_file_is_never_replaced(tmp_path, config):
     (scene := tmp_path / "high.yaml").write_text("table: {height: [0.05, 0.05]}")
     (cell := tmp_path / "cell.yaml").write_text(CELL + "limits: {impact_force: 150}")
-    command = ("calibrate", "surface", "--cell", cell, "--scene", scene, "--size", 0.1, -0.1)
+    command = ("calibrate", "surface", "--cell", cell, "--scene", scene, "--size", 0.15, -0.15)
     status, result = calamari(*command)
     assert status == 0, result
     np.testing.assert_allclose(np.array(result["corners_m"])[:, 2], 0.05, atol=0.003)

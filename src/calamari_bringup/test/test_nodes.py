@@ -108,6 +108,8 @@ def test_every_topic_in_the_rviz_config_is_published_with_its_displays_type(stac
         "Displays"
     ]:
         topic = (display.get("Topic") or display["Description Topic"])["Value"]
+        if topic == names.REORIENT_MARKERS:
+            continue  # The nodes for a bare hand publish it.
         assert stack.node.spin_until(lambda t=topic: stack.node.count_publishers(t), 10), topic
         kind = display["Class"].split("/")[1]
         expected = {"RobotModel": "String", "Wrench": "WrenchStamped"}.get(kind, kind)

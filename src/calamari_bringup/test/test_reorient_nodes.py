@@ -76,7 +76,7 @@ def test_the_object_is_stood_up_and_the_plan_is_drawn(stack):
     arm.wait_until_ready()
     assert arm.grip(HandCommand(0.03)) == pytest.approx(0.03, abs=0.002)
     result = stack.reorient(Reorient.Goal(), lambda feedback: phases.add(feedback.phase))
-    assert (result.code, stack.ask(GetScore, names.SCORE).score) == ("succeeded", 1)
+    assert (result.code, stack.ask(GetScore, names.SCORE).score) == ("succeeded", 1), result
     assert drawn >= {"contact_points", "contact_plane", "grasp"}
     assert phases >= {"picking", "carrying"}
     assert np.isclose(arm.state().opening, 0.08, atol=0.002)

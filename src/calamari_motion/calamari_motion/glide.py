@@ -24,6 +24,7 @@ _BRAKING, _CREEP = 2.0, 0.004  # 1/s and m/s
 _EXACT, _SQUARE = 0.001, 0.006  # m and rad
 _SETTLING_TIME = 1.5  # s
 _TOUCH_SPEED, _TOUCH = 0.008, 2.0  # m/s and N
+_MAX_GIVE = 0.01  # m
 
 
 def glide(arm: Arm, goal: Pose, speed: float, until: Callable[[ArmState], bool]) -> bool:
@@ -56,21 +57,35 @@ def touch(arm: Arm, start: Pose, reach: float) -> Pose:
     """Feel along the TCP's z for up to `reach` (m), come back, and return the pose at the touch."""
     settle(arm)
     arm.tare()
-    felt: list[Pose] = []
+    ahead, passed = start[:3, 2], list[ArmState]()
 
     def is_touching(state: ArmState) -> bool:
-        if state.wrench[:3] @ start[:3, 2] > _TOUCH:
-            felt.append(state.base_from_tcp)
-        return bool(felt)
+        passed.append(state)
+        return bool(state.wrench[:3] @ ahead > _TOUCH)
 
-    glide(arm, start @ planar_pose(0, 0, reach), _TOUCH_SPEED, is_touching)
+    has_touched = glide(arm, start @ planar_pose(0, 0, reach), _TOUCH_SPEED, is_touching)
     arm.follow_path([start])
-    if not felt:
+    if not has_touched:
         raise CalamariError(
             Code.SURFACE_NOT_FOUND,
             f"The hand felt nothing within {reach:g} m. Start nearer to the surface, facing it.",
         )
-    return felt[0]
+    return _first_contact(passed, ahead)
+
+
+def _first_contact(passed: list[ArmState], ahead: Array) -> Pose:
+    """A soft pad gives by millimetres before it is felt. Find where the force began to rise."""
+    depths = np.array([state.base_from_tcp[:3, 3] @ ahead for state in passed])
+    near = np.flatnonzero(depths > depths[-1] - 2 * _MAX_GIVE)
+    depths, forces = depths[near], np.array([passed[i].wrench[:3] @ ahead for i in near])
+
+    def misfit(onset: float) -> float:
+        line = np.column_stack([np.ones(len(depths)), (depths - onset).clip(0)])
+        return float(np.square(line @ np.linalg.lstsq(line, forces)[0] - forces).sum())
+
+    onset = min(depths[-1] - np.linspace(1e-4, _MAX_GIVE, 100), key=misfit)
+    nearest = passed[near[np.abs(depths - onset).argmin()]].base_from_tcp
+    return make_pose(nearest[:3, 3] + ahead * (onset - nearest[:3, 3] @ ahead), nearest[:3, :3])
 
 
 def settle(arm: Arm) -> ArmState:

@@ -20,7 +20,7 @@ _LEAD_FORCE, _LEAD_TORQUE = 14.4, 2.4  # N and N m; within the bridge's own.
 _TRACK_GAIN, _TRACK_WIDTH, _SLOWEST_PACE = 5.0, 0.012, 0.25  # 1/s, m, and a share of the speed
 _PRESSING_PACE = 0.8  # Of the sliding speed
 _PASS_SHARE = 0.3  # Of the tool's length and width; a goal this near to its middle is well covered.
-_CONTACT_FORCE = 1.0  # N
+_CONTACT_FORCE, _SETTLED_FORCE = 1.0, 1.0  # N
 _STALL_TIME, _AIR_TIME = 3.0, 0.5  # s without progress, and without contact.
 _SLIPPED = 0.02  # m; a pad, a brush or a poorly seen surface gives less.
 _STEPS_PER_SURVEY = 5  # The arm's posture and the nearest obstacles change slowly.
@@ -122,7 +122,9 @@ class Slide:
         velocity = self._pressing * self.plan.actions[0] / mppi.step_time
         is_turning = abs(self.plan.actions[:, 3].mean()) > 0.5 * mppi.bounds[2]
         is_square = abs(wrap(contact[3], np.pi)) < settings.yaw_tolerance or not is_turning
-        if self._pressing and self.distance < settings.tolerance and is_square:
+        # The arm may wait here for its next goal, and keeps whatever force it ends with.
+        is_settled = abs(force - self._force) < _SETTLED_FORCE
+        if self._pressing and self.distance < settings.tolerance and is_square and is_settled:
             return None
         self._check_progress(state.stamp)
 

@@ -47,9 +47,9 @@ def test_what_the_stroke_in_progress_will_cover_is_left_to_it(policy, table_fram
 
 
 def test_it_does_not_slide_through_an_object_to_its_next_goal(policy, table_frame):
-    query = Query("wipe", planned=[ContactPatch(planar_pose(0.5, -0.25, 0.05), 0.15, 0.07)])
-    assert policy.predict(table_frame(dots=[(0.5, 0.25)]), [], query).goal
-    assert not policy.predict(table_frame(dots=[(0.5, 0.25)], box=(0.5, 0)), [], query).goal
+    query = Query("wipe", planned=[ContactPatch(planar_pose(0.5, -0.09, 0.05), 0.15, 0.07)])
+    assert policy.predict(table_frame(dots=[(0.5, 0.1)]), [], query).goal
+    assert not policy.predict(table_frame(dots=[(0.5, 0.1)], box=(0.5, 0)), [], query).goal
 
 
 def test_a_clean_table_with_an_object_on_it_needs_nothing(policy, table_frame):

@@ -16,13 +16,14 @@ def marker(
     color: tuple[float, ...],
     frame: str = BASE_FRAME,
 ) -> Marker:
+    red, green, blue = map(float, color[:3])  # rclpy would send an int's bits as a float.
     return Marker(
         header=to_header(0, frame),
         ns=name,
         type=kind,
         points=[to_point(point) for point in points],
         scale=to_vector(scale),
-        color=ColorRGBA(r=color[0], g=color[1], b=color[2], a=1.0),
+        color=ColorRGBA(r=red, g=green, b=blue, a=1.0),
     )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from calamari_core.cell import Workspace
 from calamari_core.errors import CalamariError, Code, bad_input
+from calamari_core.hand import MAX_OPENING, SLIP, HandCommand
 from calamari_core.poses import Array
 from calamari_core.protocols import Arm, halting_on_failure
 from calamari_core.reorientation import Request, telling_words
@@ -69,6 +70,8 @@ class Reorienter:
                 "The hand may be holding something. Take it, and open the hand with /bridge/grip.",
             )
         with halting_on_failure(self._arm):
+            if state.opening < MAX_OPENING - SLIP:  # Only open fingers are masked out of depth.
+                self._arm.grip(HandCommand(MAX_OPENING))
             if request.tower:
                 return self._build_tower(request.objective)
             base = self._find(request.onto) if request.onto else None

@@ -20,6 +20,7 @@ from calamari_core.errors import CalamariError, Code, bad_input
 from calamari_core.hand import MAX_OPENING, SLIP, HandCommand
 from calamari_core.names import CAMERAS, CameraNames
 from calamari_core.poses import difference, quaternion_of
+from calamari_core.settings import validate
 from calamari_core.tool import Tool, load_tool, make_tool
 from calamari_ros.camera_feed import CameraFeed
 from calamari_ros.node import StackNode
@@ -100,16 +101,16 @@ def _camera(arguments: Namespace) -> dict[str, Any]:
 
 def _surface(arguments: Namespace) -> dict[str, Any]:
     rig, cell = _rig(arguments)
-    if arguments.size is None or not all(0.1 <= abs(side) <= 1 for side in arguments.size):
+    if arguments.size is None or not all(0.15 <= abs(side) <= 1 for side in arguments.size):
         raise bad_input(
-            "Give --size X Y: 0.1 to 1 m along the hand's x and y, each of either sign."
+            "Give --size X Y: 0.15 to 1 m along the hand's x and y, each of either sign."
         )
     out = _new_file(arguments.out or (cell.spec.surface and cell.file(cell.spec.surface)), _YAML)
     held = _named_tool(arguments.tool or ("sponge" if rig.is_simulated else None))
     plan = f"feel up to {FEELING_RANGE} m ahead at three places, {arguments.size} m apart"
     with _enabled(rig, arguments, arguments.scene or "clean", plan, held) as (_, arm):
         corners = touch_corners(arm, held and held[1], *arguments.size).round(4)
-    save_new(SurfaceFile(corners=corners.tolist()), out)
+    save_new(validate(SurfaceFile, {"corners": corners.tolist()}, "The touched surface"), out)
     return {"corners_m": corners.tolist(), "out": str(out)}
 
 
@@ -137,7 +138,7 @@ def _measure(arguments: Namespace) -> dict[str, Any]:
         raise bad_input(
             "The cell names no `surface` to touch off on. Run `calibrate surface` first."
         )
-    plan = f"feel up to {FEELING_RANGE} m ahead for the surface, and lean a little each way"
+    plan = f"feel up to {FEELING_RANGE} m ahead for the surface, lean a little, and turn the tool"
     with _enabled(rig, arguments, arguments.scene or "clean", plan) as (client, arm):
         grip = take_tool(arm, _asker(client, rig))
         file = measure_tool(arm, grip, arguments.kind, np.array(arguments.face), corners)

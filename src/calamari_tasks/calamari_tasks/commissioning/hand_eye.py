@@ -57,6 +57,8 @@ def solve(views: Sequence[BoardView], on_hand: bool) -> HandEye:
     )
     if not np.isfinite(rotation).all():
         raise _poor("The hand did not turn about two axes")
+    if np.linalg.det(rotation) < 0:
+        raise _poor("Only a mirrored camera fits the views, so `--on-hand` is missing or wrong")
     camera = make_pose(position.ravel(), rotation)
     board = holder_from_parent[0] @ camera @ camera_from_board[0]
 

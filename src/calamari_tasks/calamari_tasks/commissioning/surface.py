@@ -7,7 +7,7 @@ from calamari_core.protocols import Arm
 from calamari_core.tool import FINGERTIP_REACH, Tool
 from calamari_motion.glide import touch
 
-FEELING_RANGE = 0.15  # m
+FEELING_RANGE = 0.2  # m
 _FINGERTIPS = np.array([[0, 0, FINGERTIP_REACH - 0.0025]])
 
 

@@ -1,6 +1,7 @@
 """Grips a tool, weighs it, and touches off its length and tilt."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from tqdm import tqdm
 
 from calamari_core.errors import CalamariError, Code
 from calamari_core.hand import MAX_OPENING, HandCommand
-from calamari_core.poses import Array, Pose, make_pose, rotation_matrix, transform
+from calamari_core.poses import Array, Pose, make_pose, planar_pose, rotation_matrix, transform
 from calamari_core.protocols import Arm
 from calamari_core.tool import FINGERTIP_REACH, Box, ToolFile
 from calamari_motion.glide import mean_wrench, touch
@@ -17,8 +18,9 @@ from calamari_tasks.commissioning.surface import FEELING_RANGE
 
 _GRIP = 50.0  # N
 _GRAVITY = 9.81  # m/s^2
-_LEANS = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])  # rad
-_BACK_OFF = 0.025  # m
+# rad. At any one lean, some tool's length and width cancel, and its tilt does not show.
+_LEANS = (0.05, -0.05, 0.11, -0.11)
+_CLEARANCE = 0.012  # m
 _MAX_MISFIT, _MAX_TILT = 0.002, 0.1  # m and rad
 
 
@@ -46,12 +48,17 @@ def measure_tool(arm: Arm, grip: Grip, kind: str, face: Array, corners: Array) -
     normal = np.cross(*np.diff(corners, axis=0))
     normal *= -np.sign(normal @ start[:3, 2]) / np.linalg.norm(normal)
     touches = [touch(arm, start, FEELING_RANGE)]
-    near = make_pose(touches[0][:3, 3] + _BACK_OFF * normal, start[:3, :3])
-    for lean in tqdm(_LEANS, "Touching off", unit="touch"):
-        leaning = near @ make_pose(rotation=rotation_matrix(lean))
+    back_off = _CLEARANCE + np.linalg.norm(face) / 2 * np.sin(max(_LEANS))
+    near = make_pose(touches[0][:3, 3] + back_off * normal, start[:3, :3])
+    # A straight wrist cannot roll. So it only nods, on joint 6, and turns the tool in between.
+    twist = arm.state().joints[6] - np.pi / 4
+    nod = start[:3, :3] @ (np.sin(twist), np.cos(twist), 0)
+    turned = near @ planar_pose(0, 0, 0, -np.copysign(np.pi / 2, twist + np.pi / 4))
+    for upright, lean in tqdm(list(product((near, turned), _LEANS)), "Touching off", unit="touch"):
+        leaning = make_pose(upright[:3, 3], rotation_matrix(lean * nod) @ upright[:3, :3])
         arm.follow_path([leaning])
-        touches.append(touch(arm, leaning, 2 * _BACK_OFF))
-    arm.follow_path([start])
+        touches.append(touch(arm, leaning, 2 * back_off))
+    arm.follow_path([near, start])
     length, tilt = _fit(touches, face, corners[0], normal)
     height = length + 0.002  # The fingers hold the top of it.
     return ToolFile(
@@ -74,7 +81,9 @@ def _fit(touches: list[Pose], face: Array, point: Array, normal: Array) -> tuple
         in_tcp = (outline - (0, 0, values[0])) @ axes
         return np.array([((transform(pose, in_tcp) - point) @ normal).min() for pose in touches])
 
-    fit = least_squares(gaps, (float((touches[0][:3, 3] - point) @ normal), 0, 0))
+    # Which corner is lowest changes with the tilt, so there are several minima.
+    starts = product([float((touches[0][:3, 3] - point) @ normal)], *[(-0.05, 0, 0.05)] * 2)
+    fit = min((least_squares(gaps, start) for start in starts), key=lambda fit: fit.cost)
     length, tilt = float(fit.x[0]), fit.x[1:]
     if np.abs(fit.fun).max() > _MAX_MISFIT or np.abs(tilt).max() > _MAX_TILT:
         raise CalamariError(

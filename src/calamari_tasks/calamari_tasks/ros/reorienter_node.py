@@ -1,6 +1,7 @@
 """The reorienter node: serves /reorient."""
 
 from calamari_core.errors import CalamariError, Code
+from calamari_core.hand import MAX_OPENING, SLIP
 from calamari_core.reorientation import Request
 from calamari_interfaces.action import Reorient
 from calamari_motion.kinematics import Kinematics
@@ -54,6 +55,8 @@ class ReorienterNode(StackNode):
     def _rehearse(self, request: Request) -> str:
         """The stable-pose node draws what it plans."""
         arm, settings = PhantomArm(self._arm.observe(), Kinematics(None)), self._settings
+        if (arm.state().opening or 0) < MAX_OPENING - SLIP:
+            raise CalamariError(Code.NOT_READY, "A dry run needs open fingers. Open them first.")
         try:
             outcome = Reorienter(arm, *self._remotes, settings.workspace, settings).execute(request)
         except CalamariError as error:
