@@ -1,5 +1,6 @@
 """Judges one run with an injected fault, from the simulator's trace."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from calamari_core.errors import Code
 from calamari_core.poses import Array
 
 MAX_FORCE = 40.0  # N
-_COASTING, _MAX_DRIFT = 0.3, 0.005  # s after a stop, and m that the hand may move later than that
+COASTING, _MAX_DRIFT = 0.3, 0.005  # s after a stop, and m that the hand may move later than that
 _TOUCHING = 1.0  # N
 
 
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
 
 def judge(outcome: Outcome, workspace: Workspace) -> dict[str, Any]:
     times, positions, forces = outcome.trace[:, 0], outcome.trace[:, 1:4], outcome.trace[:, 4]
-    later = positions[times > outcome.stopped_at + _COASTING]
+    later = positions[times > outcome.stopped_at + COASTING]
     moves = later - later[:1]
     if np.interp(outcome.stopped_at, times, forces) > _TOUCHING:
         moves[:, 2] = moves[:, 2].clip(max=0)  # Easing off the table.
@@ -56,6 +57,6 @@ def summarize(runs: Sequence[dict[str, Any]]) -> dict[str, Any]:
         "dead_bridge_force_n": worst(
             "resting_force_n", [r for r in runs if "bridge" in r["fault"]]
         ),
-        "next_goal_rate": float(np.mean([run["next_goal"] == Code.SUCCEEDED for run in runs])),
+        "next_goals": dict(Counter(run["next_goal"] for run in runs if run["next_goal"])),
         "results": list(runs),
     }

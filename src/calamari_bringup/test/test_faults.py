@@ -19,6 +19,7 @@ EXPECTED = {
     "cancel": {"cancelled"},
     "nan_target": {"invalid_command"},
     "reflex": {"reflex"},
+    "guided": {"disabled"},
     "tool_dropped": {"tool_slipped", "contact_lost"},
     "executive_killed": {"server_died"},
     "camera_silent": {"not_ready"},

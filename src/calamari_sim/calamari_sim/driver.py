@@ -5,7 +5,7 @@ import numpy as np
 from calamari_core.driver import DriverStatus
 from calamari_core.errors import CalamariError, Code
 from calamari_core.hand import HandCommand
-from calamari_core.poses import Array, Pose
+from calamari_core.poses import Array, Pose, make_pose
 from calamari_sim.simulated_arm import SimulatedArm
 
 
@@ -44,6 +44,12 @@ class SimulatedDriver:
 
     def command_hand(self, command: HandCommand) -> None:
         self._arm.command_hand(command)
+
+    def guide(self, shift: Array) -> bool:
+        """Move the hand as a person would. False if the controller would resist."""
+        if not self.status.active:
+            self._arm.controller.set_target(make_pose(shift) @ self._arm.reading.base_from_tcp)
+        return not self.status.active
 
     def reflex(self) -> None:
         self.deactivate()

@@ -23,6 +23,7 @@ _TARE_READINGS = 20
 _SETTLE_TIME = 0.3  # s that the arm gets to catch up at the end of a path.
 _NEAR_ENOUGH = 0.006  # m, or 0.06 rad; joint friction can hold the tethered target this far off.
 _STALL_TIME, _PROGRESS = 3.0, 0.003  # s without so many m of progress: the path is blocked.
+_SOFT_START = 0.25  # Of the stiffness, which the ramp then restores in a second.
 _LONGEST_GAP = 0.25  # s between readings
 
 
@@ -113,7 +114,10 @@ class Bridge:
         # A late reading must not buy a long step.
         duration = min(elapsed, 2 * BRIDGE_PERIOD)
         limits = self._settings.limits
-        if self.moving:
+        if self._mode is Mode.DISABLED:  # Someone may guide the arm, and still hold it at `enable`.
+            self._wanted_stiffness = self._settings.impedance.default_stiffness
+            self._limiter.stiffness = _SOFT_START * self._wanted_stiffness
+        elif self._mode is not Mode.FAULT:
             self._limiter.ramp(self._wanted_stiffness, max(duration, 0))
         if self._mode is Mode.STREAMING:
             self._advance(self._wanted, limits.speed, duration)

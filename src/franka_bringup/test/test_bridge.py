@@ -285,3 +285,16 @@ def test_no_sequence_of_calls_moves_a_cells_arm_unless_it_was_enabled_since_the_
             before = bridge.state.base_from_target
             step = np.linalg.norm((rig.tick(follow=1) - before)[:3, 3])
             assert step <= (0.12 * 0.01 if is_enabled else 0) + 1e-9
+
+
+def test_after_guiding_it_holds_the_new_pose_and_stiffens_gradually():
+    rig = Rig(start_enabled=False)
+    rig.pose = AWAY.copy()
+    rig.tick(follow=0)
+    rig.bridge.enable()
+    stiffness = []
+    for _ in range(110):
+        np.testing.assert_allclose(rig.tick(), AWAY)
+        stiffness.append(rig.bridge.stiffness[0])
+    assert (stiffness[0] < 250, stiffness[-1]) == (True, 900)
+    assert np.diff(stiffness).max() < 15

@@ -2,6 +2,7 @@
 
 import math
 import signal
+import sys
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from std_srvs.srv import Trigger
 from tqdm import tqdm
 
-from calamari_bench.fault_scoring import Outcome, judge, summarize
+from calamari_bench.fault_scoring import COASTING, Outcome, judge, summarize
 from calamari_bench.ros.operator import Operator
 from calamari_core.cell import Workspace
 from calamari_core.errors import CalamariError, Code
@@ -26,7 +27,7 @@ _IN_THE_WORLD = (
     *("tool_blocked", "hand_blocked", "elbow_blocked", "tool_dropped"),
 )
 FAULTS = (
-    *("stop", "cancel", "second_goal", "nan_target", "jumping_target"),
+    *("stop", "cancel", "second_goal", "nan_target", "jumping_target", "guided"),
     *_IN_THE_WORLD,
     *(f"{node}_{how}" for node in _NODES for how in ("killed", "frozen")),
 )
@@ -50,10 +51,14 @@ class FaultBench:
         self._operator.get_ready()
         runs = []
         for seed in (progress := tqdm(seeds, "Faults", unit="run")):
-            fault, phase = FAULTS[seed % len(FAULTS)], ("contact", "free")[seed % 2]
+            lap, index = divmod(seed, len(FAULTS))
+            fault, phase = FAULTS[index], ("contact", "free")[(lap + index) % 2]
             progress.set_postfix_str(fault)
             run = self.run(fault, phase, np.random.default_rng(seed))
-            runs.append({"seed": seed, **run, "next_goal": self._operator.wipe_afresh()})
+            # A whole goal takes three times as long as a fault. Each kind gets one in each phase.
+            next_goal = self._operator.wipe_afresh() if (lap // 2 + index) % 4 == 0 else None
+            runs.append({"seed": seed, **run, "next_goal": next_goal})
+            progress.write(f"{seed} {fault}: {run['code']} {run['unsafe']}", sys.stderr)
         return summarize(runs)
 
     def run(self, fault: str, phase: str, rng: np.random.Generator) -> dict[str, Any]:
@@ -71,6 +76,8 @@ class FaultBench:
         held_at, stopped_at = self._watch(fault, code, injected_at)
         if is_timed or fault.startswith("bridge"):
             stopped_at = injected_at
+        if fault == "guided":
+            stopped_at = self._guide() - COASTING  # It must not move at all as it is enabled.
         operator.pause(max(stopped_at + _WATCHED_FOR - time.monotonic(), 0.2))
         outcome = Outcome(operator.trace(), stopped_at, code(), operator.score())
         self._put_right()
@@ -111,6 +118,8 @@ class FaultBench:
             process.send_signal(signal.SIGKILL if how == "killed" else signal.SIGSTOP)
         elif fault == "stop":
             operator.stop.send(Trigger.Request())
+        elif fault == "guided":
+            operator.disable.send(Trigger.Request())
         elif fault == "cancel":
             handle.cancel_goal_async()
         elif fault == "second_goal":
@@ -142,6 +151,17 @@ class FaultBench:
 
         operator.node.wait_for(is_over, math.inf, "")
         return held_at, min(faulted_at, time.monotonic())
+
+    def _guide(self) -> float:
+        """Move the disabled arm by hand, and enable it there. When was that asked for?"""
+        operator = self._operator
+        while not operator.inject("guide"):
+            operator.pause(0.1)
+        operator.pause(1.0)
+        asked_at = time.monotonic()
+        operator.get_ready()
+        operator.pause(_WATCHED_FOR)
+        return asked_at
 
     def _put_right(self) -> None:
         self._operator.inject("heal")

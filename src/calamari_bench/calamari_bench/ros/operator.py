@@ -24,6 +24,7 @@ class Operator:
     def __init__(self, node: StackNode, instruction: str) -> None:
         self.node, self._goal = node, ExecuteInstruction.Goal(instruction=instruction)
         self.arm, self.stop = RemoteArm(node), TriggerCaller(node, names.STOP)
+        self.disable = TriggerCaller(node, names.DISABLE)
         self._executive = GoalCaller(node, ExecuteInstruction, names.EXECUTE_INSTRUCTION)
         self._faults = ServiceCaller(node, InjectFault, names.INJECT_FAULT)
         self._score = ServiceCaller(node, GetScore, names.SCORE)

@@ -9,6 +9,7 @@ from rclpy.node import Node
 
 from calamari_interfaces.srv import InjectFault
 from calamari_ros.names import INJECT_FAULT
+from calamari_sim.driver import SimulatedDriver
 from calamari_sim.mishaps import Mishaps
 from calamari_sim.ros.camera_publisher import CameraPublisher
 from calamari_sim.simulator import Simulator
@@ -17,7 +18,11 @@ _CALIBRATION_ERROR, _CLOCK_JUMP = 0.02, 2.0  # m and s
 
 
 def serve_faults(
-    node: Node, simulator: Simulator, camera: CameraPublisher, reflex: Callable[[], None]
+    node: Node,
+    simulator: Simulator,
+    camera: CameraPublisher,
+    driver: SimulatedDriver,
+    reflex: Callable[[], None],
 ) -> Mishaps:
     mishaps, rng = Mishaps(simulator), np.random.default_rng([simulator.scene.seed, 9])
 
@@ -45,6 +50,7 @@ def serve_faults(
         "clock_forward": lambda: jump(_CLOCK_JUMP),
         "clock_back": lambda: jump(-_CLOCK_JUMP),
         "reflex": reflex,
+        "guide": lambda: driver.guide(np.append(rng.uniform(-0.02, 0.02, 2), 0.04)),
         "calibration": miscalibrate,
         "tool_blocked": lambda: mishaps.block("tool"),
         "hand_blocked": lambda: mishaps.block("hand"),

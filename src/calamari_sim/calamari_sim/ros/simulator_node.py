@@ -54,7 +54,7 @@ class SimulatorNode(StackNode):
         if isinstance(arm, Simulator):
             arm.grip.declared_mass = payload
             if settings.faults:
-                self._mishaps = serve_faults(self, arm, self._camera, self._reflex)
+                self._mishaps = serve_faults(self, arm, self._camera, self._driver, self._reflex)
         self._sim_clock = self.create_publisher(Clock, "/clock", qos.LATEST)
         self.create_subscription(WrenchStamped, TARGET_WRENCH, self._on_wrench, qos.LATEST)
         self.create_service(GetScore, SCORE, self._score)
