@@ -16,6 +16,8 @@ from calamari_ros.remote_arm import RemoteArm
 from calamari_ros.stack import NodeSpec
 from calamari_ros.supervisor import Supervisor, supervise
 
+_DRIVER_TIMEOUT = 30.0  # s
+
 
 def log(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
@@ -63,6 +65,14 @@ def ask(client: StackNode, text: str) -> None:
 
 def enable(client: StackNode, arm: RemoteArm, what: str, is_allowed: bool) -> None:
     """Enable the arm once the operator agrees, unless the command line has said so."""
+    recovery = TriggerCaller(client, names.RECOVER)
+    recovery.wait_until_ready()
+    if not client.spin_until(lambda: arm.latest.mode or client.stopping, _DRIVER_TIMEOUT):
+        cause = "The arm is silent, as it is after a reflex."
+        if is_allowed:
+            raise CalamariError(Code.NOT_READY, f"{cause} Run again without --enable, to recover.")
+        ask(client, f"{cause} Clear what it touches, and it will be recovered.")
+        recovery.call()
     arm.wait_until_ready()
     if not is_allowed:
         ask(client, f"The arm will {what}. Stand clear, with the emergency stop in your hand.")

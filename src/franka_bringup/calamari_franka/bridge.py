@@ -46,6 +46,7 @@ class Bridge:
         self._wrenches = deque([first.wrench], maxlen=_TARE_READINGS)
         self._bias: Array = np.zeros(6)
         self.arrived = False  # Whether the last path, or move of the fingers, ran to its end.
+        self.is_shaking = False  # In any mode, and whichever fault came first.
         self.fingers, self._shakes = Fingers(), ShakeWatch(settings.limits)
 
     @property
@@ -94,7 +95,7 @@ class Bridge:
             self.trip(Code.ARM_STATE_LOST, "The arm reported a non-finite state. Check its driver.")
             return self._target
         elapsed = reading.stamp - self._reading.stamp
-        is_shaking = self._shakes.is_shaking(self._reading, reading)
+        self.is_shaking = self._shakes.is_shaking(self._reading, reading)
         shift = (reading.base_from_tcp - self._reading.base_from_tcp)[:3, 3]
         self._reading = reading
         self._wrenches.append(reading.wrench)
@@ -105,7 +106,7 @@ class Bridge:
                 Code.ARM_STATE_LOST,
                 f"The arm's readings skipped {elapsed:.1f} s. Check the time source.",
             )
-        elif is_shaking and self._mode is not Mode.DISABLED:
+        elif self.is_shaking and self._mode is not Mode.DISABLED:
             self.trip(
                 Code.OSCILLATION, "The arm shakes. Lower its stiffness, or raise its damping."
             )

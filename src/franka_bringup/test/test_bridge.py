@@ -298,3 +298,12 @@ def test_after_guiding_it_holds_the_new_pose_and_stiffens_gradually():
         stiffness.append(rig.bridge.stiffness[0])
     assert (stiffness[0] < 250, stiffness[-1]) == (True, 900)
     assert np.diff(stiffness).max() < 15
+
+
+def test_shaking_is_noticed_after_another_fault_too():
+    rig = Rig()
+    rig.bridge.trip(Code.STOPPED, "Stopped.")
+    for tick in range(60):
+        rig.pose[2, 3] = 0.2 + 0.005 * (-1) ** tick
+        rig.tick(follow=0)
+    assert (rig.fault, rig.bridge.is_shaking) == (Code.STOPPED, True)

@@ -43,6 +43,11 @@ class FrankaServer(simulator_node.SimulatorNode):
                 "/controller_manager/list_controllers",
                 self.list_controllers,
             ),
+            (
+                control.ConfigureController,
+                "/controller_manager/configure_controller",
+                self.configure,
+            ),
             (control.SwitchController, "/controller_manager/switch_controller", self.switch),
             (
                 control.SetHardwareComponentState,
@@ -86,6 +91,10 @@ class FrankaServer(simulator_node.SimulatorNode):
             ControllerState(name=name, state="active" if name in active else "inactive")
             for name in (*BROADCASTERS, CONTROLLER)
         ]
+        return response
+
+    def configure(self, request, response):
+        response.ok = request.name == CONTROLLER and not self._driver.status.active
         return response
 
     def switch(self, request, response):

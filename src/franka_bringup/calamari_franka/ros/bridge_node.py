@@ -14,6 +14,7 @@ from calamari_core.hand import HandCommand
 from calamari_core.names import ARM_POSE, BASE_FRAME, TCP_FRAME
 from calamari_core.protocols import BRIDGE_PERIOD, COMMAND_PERIOD, Mode, require_ready
 from calamari_franka.bridge import Bridge, is_usable
+from calamari_franka.doctor.checks import hand_frame
 from calamari_franka.ros.arm_feed import ArmFeed
 from calamari_franka.ros.crisp_targets import CrispTargets
 from calamari_franka.ros.finger_feed import FingerFeed
@@ -21,6 +22,7 @@ from calamari_franka.ros.lease import Lease
 from calamari_franka.settings import BridgeNodeSettings
 from calamari_interfaces.action import FollowPath, Grip
 from calamari_interfaces.msg import BridgeState, BridgeTarget
+from calamari_motion.kinematics import Kinematics
 from calamari_ros import convert, names, qos
 from calamari_ros.management import RemoteDriver
 from calamari_ros.node import SILENCE_TIMEOUT, StackNode, run_node, silent
@@ -43,7 +45,7 @@ class BridgeNode(StackNode):
         self._started_at = self._ticked_at = self._answered_at = self._heard_at = time.monotonic()
         self._published_stamp = -math.inf
         self._withheld: float | None = None
-        self._alone = False
+        self._alone, self._kinematics = False, Kinematics(None)
         self._feed, self._targets = ArmFeed(self, self._on_stamp), CrispTargets(self)
         self._hand = FingerFeed(self, max(self._patience, _HAND_PATIENCE))
         self._hand_command: HandCommand | None = None
@@ -104,7 +106,10 @@ class BridgeNode(StackNode):
         self._core = core or Bridge(self._settings, reading)
         if self._core.moving and not reading.wrench.any():
             self._core.trip(Code.ARM_STATE_LOST, _BLIND)
+        was_shaking = self._core.is_shaking
         self._core.update(reading)
+        if self._core.is_shaking and not was_shaking and self._driver.status.active:
+            self._driver.deactivate_soon()  # Holding would go on shaking.
         if self._driver.is_heard and not self._driver.status.active and not self._core.moving:
             self._core.halt()  # Someone may guide the arm, and CRISP starts on its last target.
         self._ticked_at = time.monotonic()
@@ -174,13 +179,17 @@ class BridgeNode(StackNode):
         self._driver.deactivate_soon()
 
     def _recover(self) -> None:
-        bridge = self._bridge
-        if bridge.state.mode is not Mode.FAULT:
+        if self._core is None:  # A reflex before this node started has silenced the arm.
+            self._driver.recover()
+            return
+        if (bridge := self._core).state.mode is not Mode.FAULT:
             return
         if self._driver.status.problem:
             self._driver.recover()
         if self._settings.start_enabled:
             self._activate()
+        elif self._driver.status.active:
+            self._driver.deactivate()
         bridge.recover()
         self._publish()
 
@@ -188,6 +197,11 @@ class BridgeNode(StackNode):
         """Only once the controller has been sent the measured pose, and no feed-forward wrench."""
         since = time.monotonic() + 2 * BRIDGE_PERIOD
         self.wait_for(lambda: self._alone and self._ticked_at > since, SILENCE_TIMEOUT, ARM_POSE)
+        # The controller would chase a target in another frame than its own, without end.
+        state = self._bridge.state
+        frames = hand_frame(state.base_from_tcp, self._kinematics.forward(state.joints))
+        if frames.level != "ok":
+            raise CalamariError(Code.UNFIT, frames.message)
         self._targets.clear_wrench()
         self._driver.activate()
 
@@ -240,8 +254,6 @@ class BridgeNode(StackNode):
         self._answered_at = time.monotonic()
         if state.mode is not self._published_mode:
             self._published_mode, throttle = state.mode, throttle and self._settings.lockstep
-            if state.fault and state.fault.code is Code.OSCILLATION:
-                self._driver.deactivate_soon()  # Holding would go on shaking.
         if throttle and 0 <= state.stamp - self._published_stamp < COMMAND_PERIOD - _JITTER:
             return
         self._published_stamp = state.stamp

@@ -3,7 +3,12 @@
 from typing import Any
 
 from builtin_interfaces.msg import Duration
-from controller_manager_msgs.srv import ListControllers, SetHardwareComponentState, SwitchController
+from controller_manager_msgs.srv import (
+    ConfigureController,
+    ListControllers,
+    SetHardwareComponentState,
+    SwitchController,
+)
 from franka_msgs.action import ErrorRecovery
 from franka_msgs.srv import SetFullCollisionBehavior, SetLoad
 from lifecycle_msgs.msg import State
@@ -43,6 +48,10 @@ class FrankaManager(StackNode):
         self._spec, self._payload = cell.spec, cell.payload(tool)
         self._state, self._hand = StateSampler(), FrankaHand(self)
         self._active, self._problem, self._crisp = False, "", "CRISP"
+        self._may_be_running = False
+        self._configure = ServiceCaller(
+            self, ConfigureController, "/controller_manager/configure_controller"
+        )
         self._load = ServiceCaller(self, SetLoad, "/service_server/set_load")
         self._reflexes = ServiceCaller(
             self, SetFullCollisionBehavior, "/service_server/set_full_collision_behavior"
@@ -70,7 +79,7 @@ class FrankaManager(StackNode):
 
     def run(self) -> None:
         super().run()
-        if self._active:  # Nothing would watch the controller any more.
+        if self._may_be_running:  # Nothing would watch the controller any more.
             self.stopping = False
             self.deactivate()
 
@@ -92,6 +101,10 @@ class FrankaManager(StackNode):
         }
         request = SetFullCollisionBehavior.Request(**thresholds)
         _require(self._reflexes.start(request)(), "Setting the reflex thresholds")
+        # Only configuring clears CRISP's last torque, which it would otherwise start with.
+        if not self._configure.start(ConfigureController.Request(name=CONTROLLER))().ok:
+            raise CalamariError(Code.NOT_READY, f"{CONTROLLER} did not configure. Read its log.")
+        self._may_be_running = True
         self._switch([CONTROLLER], active=True)
         self.wait_for(
             lambda: self._state.latest.robot_mode == _MOVING, SILENCE_TIMEOUT, ROBOT_STATE
@@ -101,6 +114,7 @@ class FrankaManager(StackNode):
     def deactivate(self) -> None:
         self._active = False
         self._switch([CONTROLLER], active=False)
+        self._may_be_running = False
 
     def recover(self) -> None:
         self.deactivate()
@@ -126,6 +140,15 @@ class FrankaManager(StackNode):
         if cause and not self._problem:
             self._active, self._problem = False, cause
             self._publish_status()
+            if self._may_be_running:
+                self.defer(self._let_go)
+
+    def _let_go(self) -> None:
+        """The bridge's target now follows the arm, so a controller that ran on would go limp."""
+        try:
+            self.deactivate()
+        except CalamariError as error:
+            self.get_logger().error(error.message)
 
     def _stop_cause(self) -> str:
         cause = stop_in_mode(self._state.latest.robot_mode)

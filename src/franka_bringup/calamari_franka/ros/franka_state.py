@@ -33,7 +33,8 @@ class StateSampler:
         return ", ".join(name for name in names if any(getattr(each, name) for each in flags))
 
     def sample(self) -> None:
-        self._executor.spin_once(timeout_sec=0)
+        for _ in range(2):  # After a message, rclpy's next spin reads nothing.
+            self._executor.spin_once(timeout_sec=0)
 
     def _store(self, message: FrankaRobotState) -> None:
         self.latest, self._heard_at = message, time.monotonic()
