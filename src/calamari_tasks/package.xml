@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <exec_depend>calamari_core</exec_depend>
+  <exec_depend>calamari_episodes</exec_depend>
   <exec_depend>calamari_motion</exec_depend>
   <exec_depend>calamari_ros</exec_depend>
   <test_depend>python3-pytest</test_depend>

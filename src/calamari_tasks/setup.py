@@ -15,6 +15,7 @@ setup(
     entry_points={
         "console_scripts": [
             "executive = calamari_tasks.ros.executive_node:main",
+            "recorder = calamari_tasks.ros.recorder_node:main",
             "reorienter = calamari_tasks.ros.reorienter_node:main",
         ]
     },

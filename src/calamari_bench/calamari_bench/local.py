@@ -86,7 +86,7 @@ class LocalPredictor:
 
     def request(self, query: Query) -> Callable[[], Prediction]:
         simulator = self._simulator
-        frame = self._camera.render(simulator.data.qpos, simulator.truth.remaining)
+        frame = self._camera.render(simulator.data.qpos, simulator.specks_left)
         robot = self._kinematics.bodies(simulator.reading.joints)
         prediction = self._policy.predict(frame, robot, query)
         ready_at = simulator.reading.stamp + PREDICTION_DELAY

@@ -21,7 +21,12 @@ from calamari_perception.features import Features
 from calamari_perception.paper.policy import PaperPolicy
 from calamari_perception.policy import ContactPolicy
 from calamari_perception.shipped import SHIPPED_WEIGHTS
-from calamari_sim.demonstrator import PushDemonstrator, SweepDemonstrator, WipeDemonstrator
+from calamari_sim.demonstrator import (
+    PaintDemonstrator,
+    PushDemonstrator,
+    SweepDemonstrator,
+    WipeDemonstrator,
+)
 from calamari_sim.scene_file import SceneFile
 from calamari_sim.simulator import Simulator
 
@@ -80,6 +85,8 @@ def paper_policy(weights: Path) -> PaperPolicy:
 
 
 def _demonstrator(tool: Tool, simulator: Simulator, workspace: Workspace) -> FramePolicy:
+    if simulator.paint:
+        return PaintDemonstrator(simulator.paint, tool, workspace)
     if simulator.debris:
         return SweepDemonstrator(simulator.debris, tool, workspace)
     if simulator.scene.buttons:

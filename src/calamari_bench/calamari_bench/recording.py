@@ -59,5 +59,5 @@ class WaypointRecorder:
 
     def _look(self) -> KeyFrame:
         simulator, now = self._simulator, self._simulator.reading
-        frame = self._camera.render(simulator.data.qpos, simulator.truth.remaining)
+        frame = self._camera.render(simulator.data.qpos, simulator.specks_left)
         return KeyFrame(now.stamp, frame, now.joints, Query(""), None)

@@ -11,16 +11,22 @@ from calamari_bench.methods import Setup
 from calamari_bench.parallel import map_jobs
 from calamari_core.errors import Code
 
+_WELL_COVERED = 0.85  # No tool fills an outline exactly.
+
 
 def benchmark(setup: Setup, seeds: Sequence[int], instruction: str) -> dict[str, Any]:
     work = functools.partial(run_episode, setup, instruction=instruction)
     results = list(map_jobs(work, seeds, f"{setup.method}, {setup.tool.name}"))
     # One stroke of a wide broom covers more than a wipe may.
-    return summarize(results, AREA_BUDGET if setup.tasks[0].skill == "wipe" else np.inf)
+    skill = setup.tasks[0].skill
+    budget = AREA_BUDGET if skill == "wipe" else np.inf
+    return summarize(results, budget, _WELL_COVERED if skill == "cover" else 1)
 
 
-def summarize(results: list[dict[str, Any]], area_budget: float) -> dict[str, Any]:
-    """A success scores 1, spares all other marks, keeps to the area budget and stops by itself."""
+def summarize(
+    results: list[dict[str, Any]], area_budget: float, enough: float = 1
+) -> dict[str, Any]:
+    """A success scores `enough`, spares other marks, keeps to the budget and stops by itself."""
 
     def column(key: str) -> np.ndarray:
         return np.array([result[key] for result in results])
@@ -28,7 +34,7 @@ def summarize(results: list[dict[str, Any]], area_budget: float) -> dict[str, An
     stopped = np.isin(column("status"), [Code.SUCCEEDED, Code.TARGET_NOT_FOUND])
     success = (
         stopped
-        & (column("score") == 1)
+        & (column("score") >= enough)
         & (column("kept") == 1)
         & (column("area_m2") <= area_budget)
     )

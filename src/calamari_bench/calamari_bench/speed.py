@@ -55,7 +55,7 @@ def _contact_goal(setup: Setup, seed: int, instruction: str) -> dict[str, Any]:
         draw_scene(setup.scene, seed, setup.tool, target), setup.tool, BRIDGE.impedance
     )
     with contextlib.closing(Renderer(simulator)) as camera:
-        frame = camera.render(simulator.data.qpos, simulator.truth.remaining)
+        frame = camera.render(simulator.data.qpos, simulator.specks_left)
     robot = Kinematics(setup.tool).bodies(simulator.reading.joints)
     ours = _median_ms(lambda: policy.predict(frame, robot, Query(instruction)), 20)
     return {"name": "contact_goal", "ours_ms": ours, "peer": None, "peer_ms": None}

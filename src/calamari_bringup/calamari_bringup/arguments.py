@@ -87,7 +87,16 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
     add("--episodes", type=_integer(1, 100_000), default=50, metavar="N", help="default: 50")
     add("--method", choices=("ours", "paper", *_CONTROLS, "box", "hull"), default="ours")
     _add_weights(add)
-    add("--out", type=Path, metavar="DIR", help="for `table`: where to write it")
+    add("--out", type=Path, metavar="DIR", help="for `table` and --cell: where to write")
+    _add_ray(add)
+    _add_cell(add, in_parts=False)
+    add(
+        "--against",
+        action="append",
+        default=[],
+        metavar="METHOD|FILE",
+        help="for --cell: `paper`, or other weights, or a ROS parameter file; may be repeated",
+    )
     add("--paper-weights", type=Path, metavar="DIR", help="for `table`: TASK.safetensors files")
     add("--objects", type=Path, metavar="DIR", help="for `stable-pose`: meshes, or `household`")
     add("--cameras", type=int, choices=range(1, 5), help="for `stable-pose`; default: 4")
@@ -95,15 +104,42 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
         "--calibration-error", type=_small_length, metavar="M", help="for `stable-pose`; default: 0"
     )
 
-    add = command("collect", "learning.collect", "record scripted demonstrations")
+    add = command("teach", "teaching.teach", "record demonstrations while you guide the arm")
+    _add_episode_options(add, seed=0)
+    _add_cell(add, in_parts=False)
+    add("--episodes", type=_integer(1, 1000), default=20, metavar="N", help="default: 20")
+    add("--out", type=Path, required=True, metavar="DIR")
+
+    add = command("import", "teaching.import_bags", "turn your own bags into demonstrations")
+    add("task", metavar="TASK", help="a task's name or file")
+    add("bags", type=Path, nargs="+", metavar="BAG", help="from `ros2 bag record`")
+    add("--tool", metavar="NAME|FILE", help="default: the task's")
+    add("--instruction", metavar="TEXT", help="default: the task's")
+    _add_cell(add, in_parts=False)
+    add("--out", type=Path, required=True, metavar="DIR")
+
+    add = command("replay", "recordings.replay", "scrub through a recording in the browser")
+    add("file", type=Path, metavar="FILE")
+    add("--weights", type=Path, metavar="FILE", help="to run perception with; default: shipped")
+    _add_port(add)
+
+    add = command("export", "recordings.export", "write recordings as a LeRobot dataset")
+    add("folder", type=Path, metavar="DIR")
+    add("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    add("--fps", type=_integer(1, 50), default=5, metavar="N", help="default: 5")
+
+    add = command("collect", "learning.collect", "record the simulator's demonstrations")
+    _add_ray(add)
     _add_episode_options(add, seed=TRAINING_SEED)
     add("--episodes", type=_integer(1, 100_000), default=300, metavar="N", help="default: 300")
     add("--out", type=Path, required=True, metavar="DIR")
     add("--method", choices=("ours", "paper"), default="ours", help="whose key frames to record")
 
-    add = command("train", "learning.train", "train the contact-goal policy on demonstrations")
+    add = command("train", "learning.train", "fine-tune the weights on demonstrations")
     add("folder", type=Path, metavar="DIR")
-    _add_training_options(add, steps=5000)
+    _add_training_options(add, steps=None)
+    add("--weights", type=Path, metavar="FILE", help="to start from; default: the shipped weights")
+    add("--from-scratch", action="store_true", help="start from a new network")
     add("--method", choices=("ours", "paper"), default="ours")
     add("--crops", type=int, choices=(35, 408), default=35, help="of the paper's heatmaps")
 
@@ -156,7 +192,7 @@ def parse_arguments(argv: list[str]) -> argparse.Namespace:
 
 
 def _add_episode_options(add: Callable[..., object], seed: int) -> None:
-    add("task", metavar="TASK", help="wipe, sweep, push, reorient, stack, or a task file")
+    add("task", metavar="TASK", help="wipe, sweep, push, paint, reorient, stack, or a task file")
     add("--seed", type=_integer(0, 2**31), default=seed, help=f"the (first) scene; default: {seed}")
     add("--instruction", metavar="TEXT", help="default: the task's")
     add("--tool", metavar="NAME|FILE", help="default: the task's")
@@ -169,6 +205,9 @@ def _add_stack_options(add: Callable[..., object]) -> None:
     add("--method", choices=("ours", "paper"), default="ours", help="for reorient and stack")
     _add_cell(add)
     add("--dry-run", action="store_true", help="plan and draw, but never move")
+    add("--record", type=Path, metavar="DIR", help="write each goal there, as an MCAP file")
+    add("--view", action="store_true", help="show the run in a browser")
+    _add_port(add)
     add("--params-file", type=Path, metavar="FILE", help="ROS parameters for the nodes")
 
 
@@ -184,13 +223,22 @@ def _add_setup_options(add: Callable[..., object]) -> None:
     add("--seed", type=_integer(0, 2**31), default=0, help="for the simulator")
 
 
+def _add_port(add: Callable[..., object]) -> None:
+    add("--port", type=_integer(1024, 65535), default=8080, help="of the viewer; default: 8080")
+
+
+def _add_ray(add: Callable[..., object]) -> None:
+    add("--ray", metavar="ADDRESS", help="HOST:PORT of a Ray cluster; default: the local cores")
+
+
 def _add_enable(add: Callable[..., object]) -> None:
     add("--enable", action="store_true", help="let a cell's arm move without asking first")
 
 
-def _add_training_options(add: Callable[..., object], steps: int, seed: int = 0) -> None:
+def _add_training_options(add: Callable[..., object], steps: int | None, seed: int = 0) -> None:
+    shown = steps or "1500 for a taught task; 1000 for others, or 5000 for a new network"
     add("--out", type=Path, required=True, metavar="FILE", help="a new .safetensors file")
-    add("--steps", type=_integer(10, 10**6), default=steps, metavar="N", help=f"default: {steps}")
+    add("--steps", type=_integer(10, 10**6), default=steps, metavar="N", help=f"default: {shown}")
     add("--seed", type=_integer(0, 2**31), default=seed, help=f"default: {seed}")
 
 

@@ -1,5 +1,6 @@
 """What the user chose to run, checked in full before anything starts or moves."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast, get_args
@@ -9,6 +10,7 @@ from calamari_bringup.rig import Rig, require_calibrated
 from calamari_core.errors import bad_input
 from calamari_core.reorientation import read_request
 from calamari_core.task import Task, instruction_words, load_task
+from calamari_core.taught import lessons_in
 from calamari_core.tool import Tool, load_tool
 from calamari_core.weights_file import check_weights
 from calamari_perception.hub import (
@@ -43,11 +45,25 @@ class Choices:
         shared, held = rig.shared(self.scene.cell), (self.tool_file, self.tool)
         nodes = rig.arm_nodes(held, shared, world | {"tool": str(self.tool_file)})
         if rig.part != "robot":
-            weights = usable_weights(weights)
-            nodes = (
-                tool_nodes(self.task_files, self.tool_file, weights, shared, rig.caution) + nodes
-            )
+            weights = self.weights(weights)
+            own = tool_nodes(self.task_files, self.tool_file, weights, shared, rig.caution)
+            nodes = own + nodes + rig.recorder(weights, shared, self.recorded(seed, rig))
         return rig.here(nodes), instruction
+
+    def weights(self, given: Path | None) -> Path:
+        path, is_taught = usable_weights(given), self.tasks[0].skill == "cover"
+        if is_taught and not any(each.answers(self.instruction) for each in lessons_in(path)):
+            raise bad_input(
+                f"These weights were not taught {self.instruction!r}. Run `teach` (or `collect`) "
+                "and `train`, and give the file as --weights."
+            )
+        return path
+
+    def recorded(self, seed: int, rig: Rig) -> Parameters:
+        known: Parameters = {"tool": str(self.tool_file)}
+        if self.tasks[0].skill == "cover":
+            known["task"] = self.task_files[0].stem
+        return known | ({"seed": seed} if rig.is_simulated else {})
 
 
 @dataclass(frozen=True)
@@ -74,6 +90,7 @@ class HandChoices:
             cameras = len(rig.cell.spec.cameras) if rig.cell else self.scene.camera.count
             predictor = {"method": self.method, "weights": str(weights)}
             nodes = hand_nodes(predictor, cameras, shared, rig.caution) + nodes
+            nodes += rig.recorder(weights, shared, {"seed": seed} if rig.is_simulated else {})
         return rig.here(nodes), instruction
 
 
@@ -136,6 +153,14 @@ def choose_brush(tool: str) -> Tool:
     if brush.spec.bristles is None:
         raise bad_input(f"The tool {brush.name} does not bend. Give its file `bristles`.")
     return brush
+
+
+def cluster(address: str | None) -> AbstractContextManager[None]:
+    if not address:
+        return nullcontext()
+    from calamari_bench.parallel import on_cluster  # It imports torch.
+
+    return on_cluster(address)
 
 
 def usable_weights(weights: Path | None) -> Path:

@@ -30,6 +30,7 @@ _ARGUMENTS: dict[str, tuple[str | None, str]] = {
     "instruction": ("", "Sets the scene up for this, so that the named colour is in it."),
     "rviz": ("true", "Start RViz."),
     "weights": ("", "The policy's or the verifier's weights. By default, the shipped ones."),
+    "record": ("", "A folder, which gets a recording of each goal."),
     "params_file": ("", "ROS parameters for the nodes."),
 }
 
@@ -67,10 +68,10 @@ def _task_actions(context: LaunchContext, task: str) -> list[Action]:
     given = context.launch_configurations
     if not given["seed"].isdecimal():
         raise bad_input(f"The seed is `{given['seed']}`. Give a whole number, 0 or more.")
-    weights, params = (
-        Path(given[key]) if given[key] else None for key in ("weights", "params_file")
+    weights, params, record = (
+        Path(given[key]) if given[key] else None for key in ("weights", "params_file", "record")
     )
-    rig = choose_rig(given["cell"], given["part"] or None, _is_set(context, "dry_run"))
+    rig = choose_rig(given["cell"], given["part"] or None, _is_set(context, "dry_run"), record)
     chooser = choose_for_hand if task in HAND_TASKS else choose
     chosen = chooser(task, given["tool"], given["scene"], given["instruction"] or None)
     nodes, instruction = chosen.stack(int(given["seed"]), weights, rig)

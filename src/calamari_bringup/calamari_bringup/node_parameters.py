@@ -12,7 +12,7 @@ from calamari_mppi.settings import PlannerNodeSettings
 from calamari_perception.settings import LocatorSettings, PerceptionSettings
 from calamari_ros.stack import NodeSpec
 from calamari_sim.settings import SimulatorSettings
-from calamari_tasks.settings import ExecutiveSettings, ReorienterSettings
+from calamari_tasks.settings import ExecutiveSettings, RecorderSettings, ReorienterSettings
 from reorient_planner.settings import StablePoseSettings
 
 NODE_SETTINGS: dict[str, type[BaseModel]] = {
@@ -23,6 +23,7 @@ NODE_SETTINGS: dict[str, type[BaseModel]] = {
     "locator": LocatorSettings,
     "stable_pose": StablePoseSettings,
     "reorienter": ReorienterSettings,
+    "recorder": RecorderSettings,
     "simulator": SimulatorSettings,
 }
 _FROM_THE_CELL = ("workspace", "impedance", "limits", "start_enabled", "lockstep", "gated")

@@ -11,7 +11,7 @@ from calamari_core.settings import dotted
 from calamari_core.task import Task
 from calamari_core.tool import Tool
 from calamari_ros.network import Part, join_link
-from calamari_ros.stack import NodeSpec, Parameters, cell_arm, simulated_arm
+from calamari_ros.stack import NodeSpec, Parameters, cell_arm, recorder_node, simulated_arm
 
 _FORCE_ROOM = 5.0  # N between a task's force and the limit, for friction and ripple
 
@@ -21,6 +21,7 @@ class Rig:
     cell: Cell | None = None
     part: Part | None = None  # Which of two computers this is.
     dry_run: bool = False
+    record: Path | None = None  # The folder for a recording of each goal.
     simulator: Parameters = field(default_factory=dict)  # In place of its defaults.
 
     @property
@@ -64,18 +65,26 @@ class Rig:
             bridge["grip_width"] = tool[1].grip_width
         return cell_arm(self.cell, tool, bridge, world)
 
+    def recorder(self, weights: Path, shared: Parameters, known: Parameters) -> list[NodeSpec]:
+        if self.record is None:
+            return []
+        self.record.mkdir(parents=True, exist_ok=True)
+        return [recorder_node(self.record.absolute(), weights, shared, known)]
+
     def here(self, nodes: list[NodeSpec]) -> list[NodeSpec]:
         return [node for node in nodes if self.part in (None, node.part)]
 
 
-def choose_rig(cell: str | None, part: str | None = None, dry_run: bool = False) -> Rig:
+def choose_rig(
+    cell: str | None, part: str | None = None, dry_run: bool = False, record: Path | None = None
+) -> Rig:
     """Also lets this process talk to the cell's other computer, if it has one."""
     if part not in (None, "robot", "inference"):
         raise bad_input(f"The part is `{part}`. Give `robot` or `inference`.")
     loaded = load_cell(find_config("cell", cell)) if cell else None
     side: Part | None = None if part is None else "robot" if part == "robot" else "inference"
     join_link(loaded.spec.network if loaded else None, side)
-    return Rig(loaded, side, dry_run)
+    return Rig(loaded, side, dry_run, record)
 
 
 def require_calibrated(rig: Rig) -> None:

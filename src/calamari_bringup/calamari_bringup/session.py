@@ -50,8 +50,8 @@ def is_private(rig: Rig) -> bool:
     return rig.is_simulated and rig.part is None
 
 
-def ask(client: StackNode, text: str) -> None:
-    """Wait for Enter. The node keeps spinning, and Ctrl-C still works."""
+def ask(client: StackNode, text: str) -> str:
+    """Wait for a line. The node keeps spinning, and Ctrl-C still works."""
     log(f"{text} Press Enter when ready, or Ctrl-C to leave.")
     client.wait_for(lambda: select.select([sys.stdin], [], [], 0)[0], float("inf"), "")
     line = b""
@@ -61,6 +61,7 @@ def ask(client: StackNode, text: str) -> None:
         if not (byte := os.read(sys.stdin.fileno(), 1)):
             raise CalamariError(Code.DISABLED, "Nobody answered, so nothing moves. Use a terminal.")
         line += byte
+    return line.decode(errors="replace")
 
 
 def enable(client: StackNode, arm: RemoteArm, what: str, is_allowed: bool) -> None:

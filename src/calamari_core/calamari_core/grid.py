@@ -14,6 +14,7 @@ from calamari_core.masks import fill_hulls, grow
 from calamari_core.poses import Array, Pose, invert, planar_pose, transform
 
 _BELOW_BEND = 0.2  # m
+_FINER = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,12 @@ class SurfaceGrid:
 
     def mask(self, patches: Iterable[ContactPatch]) -> Array:
         return fill_hulls(self.shape, (self.to_cells(patch.corners) for patch in patches))
+
+    def coverage(self, polygons: Iterable[Array]) -> Array:
+        """The share of each cell within convex polygons (N, 3). A `mask` adds half a cell."""
+        corners = (_FINER * (self.to_cells(polygon) + 0.5) - 0.5 for polygon in polygons)
+        fine = fill_hulls([_FINER * side for side in self.shape], corners).astype(np.float32)
+        return cv2.resize(fine, self.shape[::-1], interpolation=cv2.INTER_AREA)
 
     def shadow(self, bodies: Iterable[Array], viewpoint: Array, margin: float) -> Array:
         """The cells within `margin` (m) of being hidden by convex bodies, each (N, 3)."""

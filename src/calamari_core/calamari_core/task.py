@@ -22,8 +22,8 @@ MAX_WORDS, MAX_CHARACTERS = 32, 300
 
 class Task(Settings):
     format: Literal[1] = setting(1, "", "Version of this file format.")
-    skill: Literal["wipe", "sweep", "push"] = setting(
-        "wipe", "", "wipe: slide until clean. sweep: fill a dustpan. push: press once."
+    skill: Literal["wipe", "sweep", "push", "cover"] = setting(
+        "wipe", "", "wipe: until clean. sweep: into a dustpan. push: once. cover: as taught."
     )
     tool_kind: str = setting(..., "", "The kind of tool that it needs.")
     force: float = setting(..., "N", "Force to hold on the surface.", ge=MIN_FORCE, le=MAX_FORCE)
@@ -98,6 +98,8 @@ def require_target(view: Prediction) -> None:
             f'Nothing in view fits "{view.target}". Put it in the camera\'s view, or describe it '
             "otherwise."
         )
+    elif view.goal is None and view.skill == "cover":
+        cause = "Nothing in view is like the demonstrations. Put it in view, or teach more of them."
     elif view.goal is None and view.skill == "push":
         cause = 'The instruction does not say what to press. Name it, as in "push the red button".'
     else:

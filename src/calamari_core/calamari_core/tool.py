@@ -19,7 +19,16 @@ from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
 from calamari_core.hand import MAX_OPENING
 from calamari_core.mesh_files import load_mesh
-from calamari_core.poses import Array, Pose, invert, make_pose, planar_pose, rotation_matrix, wrap
+from calamari_core.poses import (
+    Array,
+    Pose,
+    invert,
+    make_pose,
+    planar_pose,
+    rotation_matrix,
+    transform,
+    wrap,
+)
 from calamari_core.settings import (
     Color,
     Metres,
@@ -120,6 +129,13 @@ class Tool:
     @cached_property
     def face_from_tcp(self) -> Pose:
         return invert(self.tcp_from_face)
+
+    @property
+    def triangles(self) -> Array:
+        """Corners (3N, 3) of its surface in the TCP's frame, each triangle facing both ways."""
+        one_way = np.vstack([part[ConvexHull(part).simplices] for part in self.parts])
+        both_ways = np.vstack([one_way, one_way[:, ::-1]]).reshape(-1, 3)
+        return transform(invert(self.tool_from_tcp), both_ways)
 
     def face_at(self, base_from_tcp: Pose) -> ContactPatch:
         """The contact face in the base frame."""

@@ -15,7 +15,7 @@ from calamari_core.settings import require_file
 if TYPE_CHECKING:
     from torch import nn
 
-FORMAT = "1"
+_FORMATS = ("1", "2")  # The second adds taught tasks.
 _MAX_BYTES = 50_000_000
 
 Model = Literal[
@@ -41,10 +41,10 @@ def check_weights(path: Path, model: Model) -> dict[str, str]:
         ) from None
     if metadata.get("model") != f"calamari {model}":
         raise bad_input(f"{path} holds another model's weights. Give a file from `calamari train`.")
-    if metadata.get("format") != FORMAT:
+    if metadata.get("format") not in _FORMATS:
         raise bad_input(
             f"The weights file {path} has format {metadata.get('format')}, and this release reads "
-            f"format {FORMAT}. Upgrade Calamari."
+            f"up to format {_FORMATS[-1]}. Upgrade Calamari."
         )
     return dict(metadata)
 
@@ -67,7 +67,7 @@ def save_weights(
     """Write a new file; an existing one is never replaced."""
     from safetensors.torch import save
 
-    metadata = {"model": f"calamari {model}", "format": FORMAT, **origin}
+    metadata = {"model": f"calamari {model}", "format": _FORMATS[0], **origin}
     weights = {name: value.contiguous() for name, value in network.state_dict().items()}
     with path.open("xb") as file:
         file.write(save(weights, {key: str(value) for key, value in metadata.items()}))

@@ -1,5 +1,6 @@
-"""Key frames as standard ROS messages, built with `rosbags` so that no ROS is needed."""
+"""A recording's events as standard ROS messages, built with `rosbags` so that no ROS is needed."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,15 +9,16 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_typestore
 
 from calamari_core import names
-from calamari_core.camera import Camera, make_frame, millimetres
+from calamari_core.camera import Camera, Frame, make_frame, millimetres
 from calamari_core.contact import ContactPatch
+from calamari_core.errors import bad_input
 from calamari_core.poses import Array, Pose, pose_from_quaternion, quaternion_of
-from calamari_core.protocols import Query
-from calamari_episodes.episode import KeyFrame
+from calamari_core.protocols import ArmReading, Query
+from calamari_episodes.episode import FORMAT, EpisodeInfo, Event, Goal, KeyFrame, Result, Shot
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)
-INFO, TOUCHED, PLANNED, GOAL = (
-    f"/episode/{name}" for name in ("info", "touched", "planned", "goal")
+INFO, TOUCHED, PLANNED, GOAL, MOUNT, RESULT = (
+    f"/episode/{name}" for name in ("info", "touched", "planned", "goal", "mount", "result")
 )
 _CUBE = 1
 
@@ -40,25 +42,122 @@ def _zero(node: Nodetype, detail: Any) -> Any:
     return []
 
 
-def encode(key: KeyFrame) -> dict[str, Any]:
-    """The key frame's message for each topic."""
-    seconds, nanoseconds = divmod(round(key.stamp * 1e9), 10**9)
-    stamp = message("builtin_interfaces/msg/Time", sec=seconds, nanosec=nanoseconds)
-    base = message("std_msgs/msg/Header", stamp=stamp, frame_id=names.BASE_FRAME)
-    optical = message("std_msgs/msg/Header", stamp=stamp, frame_id=names.CAMERA.optical_frame)
-    camera = key.frame.camera
+def encode(event: Event) -> dict[str, Any]:
+    """The event's message for each topic, in the order in which `Decoder` needs them."""
+    if isinstance(event, EpisodeInfo | Result):
+        text = message("std_msgs/msg/String", data=event.model_dump_json())
+        return {RESULT if isinstance(event, Result) else INFO: text}
+    base = _header(event.stamp, names.BASE_FRAME)
+    if isinstance(event, Goal):
+        return {GOAL: _markers(base, [event.patch] if event.patch else [])}
+    joints = message(
+        "sensor_msgs/msg/JointState", header=base, name=list(names.JOINTS), position=event.joints
+    )
+    if isinstance(event, ArmReading):
+        force, torque = (
+            TYPES.types["geometry_msgs/msg/Vector3"](*v) for v in event.wrench.reshape(2, 3)
+        )
+        wrench = message("geometry_msgs/msg/Wrench", force=force, torque=torque)
+        return {
+            names.ARM_POSE: _stamped_pose(base, event.base_from_tcp),
+            names.ARM_WRENCH: message(
+                "geometry_msgs/msg/WrenchStamped", header=base, wrench=wrench
+            ),
+            names.ARM_JOINTS: joints,
+        }
+    messages = _frame(event.stamp, event.frame) | {names.JOINT_STATES: joints}
+    if isinstance(event, KeyFrame):
+        messages[TOUCHED] = _markers(base, event.query.touched)
+        messages[PLANNED] = _markers(base, event.query.planned)
+        messages[GOAL] = _markers(base, [event.goal] if event.goal else [])
+    return messages
+
+
+class Decoder:
+    """Turns messages back into events. A decision comes as a `Shot`, and then as a `KeyFrame`."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, Any] = {}
+        self._shot: Shot | None = None
+        self._instruction = ""
+
+    def feed(self, topic: str, stamp: float, content: Any) -> Event | None:
+        """Raises `KeyError` with a topic that should have come before."""
+        latest = self._latest
+        latest[topic] = content
+        if topic == INFO:
+            info = _info(json.loads(content.data))
+            self._instruction = info.instruction
+            return info
+        if topic == RESULT:
+            return Result.model_validate_json(content.data)
+        if topic == names.ARM_JOINTS:
+            pose, wrench = latest.pop(names.ARM_POSE).pose, latest.pop(names.ARM_WRENCH).wrench
+            values = [(v.x, v.y, v.z) for v in (wrench.force, wrench.torque)]
+            base_from_tcp = _pose(pose.position, pose.orientation)
+            return ArmReading(stamp, base_from_tcp, np.ravel(values), content.position)
+        if topic == names.JOINT_STATES:
+            self._shot = Shot(stamp, self._frame(), content.position)
+            return self._shot
+        if topic == GOAL:
+            goal = next(iter(_patches(content)), None)
+            if not (self._shot and TOUCHED in latest):
+                return Goal(stamp, goal)
+            touched, planned = (_patches(latest.pop(name)) for name in (TOUCHED, PLANNED))
+            query = Query(self._instruction, touched=touched, planned=planned)
+            return KeyFrame(stamp, self._shot.frame, self._shot.joints, query, goal)
+        return None
+
+    def _frame(self) -> Frame:
+        topics = (names.CAMERA.color, names.CAMERA.depth, names.CAMERA.color_info, names.TF)
+        color, depth, info, links = (self._latest.pop(topic) for topic in topics)
+        placement, mount = links.transforms[0].transform, self._latest.get(MOUNT)
+        size = (info.height, info.width)
+        camera = Camera(
+            info.width,
+            info.height,
+            info.k.reshape(3, 3),
+            _pose(placement.translation, placement.rotation),
+            tcp_from_camera=_pose(mount.pose.position, mount.pose.orientation) if mount else None,
+        )
+        images = color.data.reshape(*size, 3), depth.data.view("<u2").reshape(size)
+        return make_frame(*images, camera, info.d)
+
+
+def _info(values: dict[str, Any]) -> EpisodeInfo:
+    if values["format"] not in range(1, FORMAT + 1):
+        raise bad_input(
+            f"It has format {values['format']}, and this release reads up to format {FORMAT}. "
+            "Upgrade Calamari."
+        )
+    return EpisodeInfo.model_validate(values)
+
+
+def _header(stamp: float, frame: str) -> Any:
+    seconds, nanoseconds = divmod(round(stamp * 1e9), 10**9)
+    time = message("builtin_interfaces/msg/Time", sec=seconds, nanosec=nanoseconds)
+    return message("std_msgs/msg/Header", stamp=time, frame_id=frame)
+
+
+def _stamped_pose(header: Any, pose: Pose) -> Any:
+    content = TYPES.types["geometry_msgs/msg/Pose"](*_vectors(pose, "Point"))
+    return message("geometry_msgs/msg/PoseStamped", header=header, pose=content)
+
+
+def _frame(stamp: float, frame: Frame) -> dict[str, Any]:
+    optical, camera = _header(stamp, names.CAMERA.optical_frame), frame.camera
     position, orientation = _vectors(camera.base_from_camera, "Vector3")
     placement = message(
         "geometry_msgs/msg/TransformStamped",
-        header=base,
+        header=_header(stamp, names.BASE_FRAME),
         child_frame_id=names.CAMERA.optical_frame,
         transform=message(
             "geometry_msgs/msg/Transform", translation=position, rotation=orientation
         ),
     )
-    return {
-        names.CAMERA.color: _image(optical, key.frame.color, "rgb8"),
-        names.CAMERA.depth: _image(optical, millimetres(key.frame.depth), "16UC1"),
+    messages = {
+        names.CAMERA.color: _image(optical, frame.color, "rgb8"),
+        names.CAMERA.depth: _image(optical, millimetres(frame.depth), "16UC1"),
         names.CAMERA.color_info: message(
             "sensor_msgs/msg/CameraInfo",
             header=optical,
@@ -71,29 +170,10 @@ def encode(key: KeyFrame) -> dict[str, Any]:
             p=np.pad(camera.matrix, ((0, 0), (0, 1))).ravel(),
         ),
         names.TF: message("tf2_msgs/msg/TFMessage", transforms=[placement]),
-        names.JOINT_STATES: message(
-            "sensor_msgs/msg/JointState", header=base, name=list(names.JOINTS), position=key.joints
-        ),
-        TOUCHED: _markers(base, key.query.touched),
-        PLANNED: _markers(base, key.query.planned),
-        GOAL: _markers(base, [key.goal] if key.goal else []),
     }
-
-
-def decode(stamp: float, messages: dict[str, Any], instruction: str) -> KeyFrame:
-    info, placement = messages[names.CAMERA.color_info], messages[names.TF].transforms[0].transform
-    pose = _pose(placement.translation, placement.rotation)
-    camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose)
-    color = messages[names.CAMERA.color].data.reshape(info.height, info.width, 3)
-    depth = messages[names.CAMERA.depth].data.view("<u2").reshape(info.height, info.width)
-    touched, planned, goals = (_patches(messages[topic]) for topic in (TOUCHED, PLANNED, GOAL))
-    return KeyFrame(
-        stamp,
-        make_frame(color, depth, camera, info.d),
-        messages[names.JOINT_STATES].position,
-        Query(instruction, touched=touched, planned=planned),
-        goals[0] if goals else None,
-    )
+    if camera.tcp_from_camera is not None:
+        messages[MOUNT] = _stamped_pose(_header(stamp, names.TCP_FRAME), camera.tcp_from_camera)
+    return messages
 
 
 def _image(header: Any, pixels: Array, encoding: str) -> Any:

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from calamari_perception.features import HISTORY, STRIDE, THUMBNAIL, Features
 
-_WIDTH, _HEADS, _LAYERS = 64, 2, 2
-_MIXED_MAPS = 4
+WIDTH, _HEADS, _LAYERS = 64, 2, 2
+MIXED_MAPS = 4
 _SKIP_TEMPORAL = 0.15  # Share of training samples, so that the network also runs without it.
 _TYPICAL_SIZE = 0.1  # m
 _NEARBY = 60.0  # grid cells; the scale of the distance from the last contact.
@@ -40,15 +40,15 @@ class LanguageEncoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.embed_text = nn.Sequential(nn.Linear(512, _WIDTH), nn.LayerNorm(_WIDTH))
-        self.embed_map = nn.Linear(THUMBNAIL**2, _WIDTH)
-        self.visual_language = visual_language_transformer(_WIDTH, 2 * _WIDTH)
-        self.age = nn.Parameter(0.1 * torch.randn(HISTORY, _WIDTH))
-        self.temporal = temporal_transformer(_WIDTH, 2 * _WIDTH)
-        self.mix = nn.Linear(_WIDTH, _MIXED_MAPS)
+        self.embed_text = nn.Sequential(nn.Linear(512, WIDTH), nn.LayerNorm(WIDTH))
+        self.embed_map = nn.Linear(THUMBNAIL**2, WIDTH)
+        self.visual_language = visual_language_transformer(WIDTH, 2 * WIDTH)
+        self.age = nn.Parameter(0.1 * torch.randn(HISTORY, WIDTH))
+        self.temporal = temporal_transformer(WIDTH, 2 * WIDTH)
+        self.mix = nn.Linear(WIDTH, MIXED_MAPS)
 
     def forward(self, features: Features) -> tuple[Tensor, Tensor]:
-        """A context (B, _WIDTH), and mixtures (B, _MIXED_MAPS, rows, columns) of the word maps."""
+        """A context (B, WIDTH), and mixtures (B, MIXED_MAPS, rows, columns) of the word maps."""
         padding = (features.text == 0).all(-1)
         every_padding = padding.repeat_interleave(HISTORY, 0)
         queries = self.embed_text(features.text).repeat_interleave(HISTORY, 0)
@@ -76,7 +76,7 @@ class Block(nn.Module):
         self.first = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
         self.norm = nn.BatchNorm2d(outputs)
         self.second = nn.Conv2d(outputs, outputs, 3, 1, 1)
-        self.film = nn.Linear(_WIDTH, 2 * outputs)
+        self.film = nn.Linear(WIDTH, 2 * outputs)
         nn.init.zeros_(self.film.weight)
 
     def forward(self, maps: Tensor, context: Tensor) -> Tensor:
@@ -98,20 +98,24 @@ class GoalNetwork(nn.Module):
             nn.ReLU(),
         )
         self.down = nn.ModuleList(
-            [Block(2 * 16 + 6 + _MIXED_MAPS, 32), Block(32, 48, 2), Block(48, 64, 2)]
+            [Block(2 * 16 + 6 + MIXED_MAPS, 32), Block(32, 48, 2), Block(48, 64, 2)]
         )
         self.up = nn.ModuleList([Block(64 + 48, 48), Block(48 + 32, 32)])
         self.head = nn.Conv2d(32, 5, 1)
 
     def forward(self, features: Features) -> GoalMaps:
-        context, word_maps = self.language(features)
-        contrast, seen, covered, _ = features.surface.split([3, 1, 1, 1], 1)
+        return self.decode(features.surface, features.last_contact, *self.language(features))
+
+    def decode(
+        self, surface: Tensor, last_contact: Tensor, context: Tensor, word_maps: Tensor
+    ) -> GoalMaps:
+        contrast, seen, covered, _ = surface.split([3, 1, 1, 1], 1)
         # What the tool covers is unknown until it is seen again.
         contrast = torch.tanh(3 * contrast) * (1 - covered)
         strength = contrast.abs().amax(1, keepdim=True)
         detail = self.detail(torch.cat([contrast, strength, seen], 1))
-        coverage = F.avg_pool2d(features.surface[:, 3:], STRIDE)
-        last = _last_contact_maps(features.last_contact, cell_centers(coverage))
+        coverage = F.avg_pool2d(surface[:, 3:], STRIDE)
+        last = _last_contact_maps(last_contact, cell_centers(coverage))
         pooled = [F.avg_pool2d(detail, 2), F.max_pool2d(detail, 2)]
         maps, skips = torch.cat([*pooled, coverage, last, word_maps], 1), []
         for block in self.down:

@@ -16,12 +16,13 @@ from calamari_core.devices import require_device
 from calamari_core.masks import grow
 from calamari_core.poses import Array
 from calamari_core.protocols import Prediction, Query
-from calamari_core.weights_file import load_weights
+from calamari_perception.coverer import Coverer
 from calamari_perception.explanation import Explanation
 from calamari_perception.features import STRIDE, Features, vector_patch
-from calamari_perception.network import GoalNetwork, best_goal
+from calamari_perception.network import best_goal
 from calamari_perception.observer import Observer, Senses
 from calamari_perception.shipped import SHIPPED_WEIGHTS
+from calamari_perception.taught import Taught, load_policy
 
 _REMEMBERED_EPISODES = 4
 _MAX_WIPES = 5  # A mark that is still there after this many does not come off.
@@ -43,14 +44,25 @@ class ContactPolicy:
     ) -> None:
         require_device(device)
         self._workspace, self._device = workspace, device
-        self.network = load_weights(GoalNetwork(), weights, "contact goal").to(device)
+        network, self._taught = load_policy(weights)
+        self.network = network.to(device)
         self.senses = Senses(device)
-        self._episodes: OrderedDict[tuple[str, str], Observer] = OrderedDict()
+        self._episodes: OrderedDict[tuple[str, str], Observer | Coverer] = OrderedDict()
         self.explanation: Explanation | None = None  # Of the latest prediction.
+
+    def skill_for(self, instruction: str) -> str:
+        """Raises if there is none."""
+        return (
+            "cover" if self._lesson_for(instruction) else self.senses.reader.read(instruction).skill
+        )
 
     @torch.inference_mode()
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
         observer = self._observer(frame, query)
+        if isinstance(observer, Coverer):
+            prediction = observer.predict(frame, robot, query)
+            self.explanation = observer.explanation
+            return prediction
         features, memory = observer.observe(frame, robot, query), observer.memory
         word_maps = dict(zip(observer.text.words, features.word_maps.numpy(), strict=True))
         self.explanation = Explanation(memory.grid, memory.visible, word_maps)
@@ -90,9 +102,14 @@ class ContactPolicy:
             return None
         return vector_patch(vector, observer.memory.grid, observer.target_height)
 
-    def _observer(self, frame: Frame, query: Query) -> Observer:
+    def _lesson_for(self, instruction: str) -> Taught | None:
+        return next((each for each in self._taught if each.lesson.answers(instruction)), None)
+
+    def _observer(self, frame: Frame, query: Query) -> Observer | Coverer:
         key = (query.episode, query.instruction)
         observer = self._episodes.pop(key, None)
+        if observer is None and (taught := self._lesson_for(query.instruction)):
+            observer = Coverer(taught, frame, self._workspace)
         observer = observer or Observer(self.senses, query.instruction, frame, self._workspace)
         if query.episode:
             self._episodes[key] = observer

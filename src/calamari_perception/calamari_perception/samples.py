@@ -1,11 +1,14 @@
 """Training samples: features of demonstrations, and random variations of them."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, Self
 
 import torch
 import torch.nn.functional as F
 from numpy.random import Generator
+from safetensors.torch import load, save
 from torch import Tensor
 
 from calamari_core.errors import CalamariError, Code
@@ -21,6 +24,37 @@ _FAINT = 0.15  # Contrast under this is the table's own blemishes.
 class Sample(NamedTuple):
     features: Features
     goal: Tensor  # A patch vector; zeros when there was nothing to do.
+
+
+class SampleStore(TemporaryDirectory[str]):
+    """Lists of tensors, kept on disk so that memory does not grow with the demonstrations."""
+
+    def __init__(self) -> None:
+        super().__init__(prefix="calamari-")
+        self._count = 0
+
+    def __enter__(self) -> Self:  # type: ignore[override]
+        return self
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> list[Tensor]:
+        tensors = load(Path(self.name, str(index)).read_bytes())
+        return [tensors[str(place)] for place in range(len(tensors))]
+
+    def __iter__(self) -> Iterator[list[Tensor]]:
+        return (self[index] for index in range(self._count))
+
+    def append(self, tensors: list[Tensor]) -> None:
+        named = {str(place): tensor.contiguous() for place, tensor in enumerate(tensors)}
+        Path(self.name, str(self._count)).write_bytes(save(named))
+        self._count += 1
+
+
+def held_out(index: int, count: int) -> bool:
+    """One episode in ten, or the last of five to nine."""
+    return index % 10 == 9 or 4 <= index == count - 1 < 9
 
 
 def samples_of(path: Path, senses: Senses) -> list[Sample]:
@@ -100,7 +134,16 @@ def random_crop(sample: Sample, rng: Generator) -> Sample:
 
 def restyle(features: Features) -> Features:
     """A batch as other inks, tables, cameras and phrasings would give it."""
-    contrast, masks = features.surface.split([3, 3], 1)
+    text = features.text + 0.04 * torch.randn_like(features.text) * (features.text != 0)
+    return features._replace(
+        surface=restyle_surface(features.surface),
+        word_maps=features.word_maps * 1.5 * torch.rand(len(text), 1, 1, 1),
+        text=F.normalize(text, dim=-1),
+    )
+
+
+def restyle_surface(surface: Tensor) -> Tensor:
+    contrast, masks = surface.split([3, 3], 1)
     shows_marks = contrast.abs().amax((1, 2, 3), keepdim=True) > 0  # Not when pressing.
     count, _, rows, columns = contrast.shape
 
@@ -118,9 +161,4 @@ def restyle(features: Features) -> Features:
     seeds = (torch.rand(count, 1, rows // 2, columns // 2) < 0.003).float()
     blemishes = F.interpolate(seeds, (rows, columns), mode="bilinear") * torch.rand(count, 3, 1, 1)
     contrast = contrast + blemishes * uniform(-1.2, 1.2) * _FAINT
-    text = features.text + 0.04 * torch.randn_like(features.text) * (features.text != 0)
-    return features._replace(
-        surface=torch.cat([contrast * masks[:, :1] * shows_marks, masks], 1),
-        word_maps=features.word_maps * uniform(0, 1.5),
-        text=F.normalize(text, dim=-1),
-    )
+    return torch.cat([contrast * masks[:, :1] * shows_marks, masks], 1)

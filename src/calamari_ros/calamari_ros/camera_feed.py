@@ -16,18 +16,20 @@ from calamari_ros.convert import from_transform, stamp_of
 from calamari_ros.images import from_image
 from calamari_ros.node import SILENCE_TIMEOUT, StackNode, silent
 
-_SAME_MOMENT = 0.04  # s between a colour image and its depth
+SAME_MOMENT = 0.04  # s between a colour image and its depth
 
 
 class StaticTransforms:
     """A small stand-in for tf2_ros, which ROS 2 from wheels lacks."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node | None) -> None:
+        """With no node, it knows only what it is given to `store`."""
         self._parents: dict[str, tuple[str, Pose]] = {}
         self.with_two_parents: set[str] = set()
-        node.create_subscription(TFMessage, names.TF_STATIC, self._store, qos.LATCHED)
+        if node:
+            node.create_subscription(TFMessage, names.TF_STATIC, self.store, qos.LATCHED)
 
-    def _store(self, message: TFMessage) -> None:
+    def store(self, message: TFMessage) -> None:
         for link in message.transforms:
             parent, child = link.header.frame_id, link.child_frame_id
             if self._parents.get(child, (parent,))[0] != parent:
@@ -127,6 +129,6 @@ class CameraFeed:
     def _pair(self) -> tuple[Image, Image] | None:
         for color in reversed(self._colors):
             for depth in reversed(self._depths):
-                if abs(stamp_of(color.header) - stamp_of(depth.header)) < _SAME_MOMENT:
+                if abs(stamp_of(color.header) - stamp_of(depth.header)) < SAME_MOMENT:
                     return color, depth
         return None

@@ -56,9 +56,10 @@ class TriggerCaller(ServiceCaller):
     def __init__(self, node: StackNode, name: str) -> None:
         super().__init__(node, Trigger, name)
 
-    def call(self) -> None:
+    def call(self) -> str:
         if not (response := self.start(Trigger.Request())()).success:
             raise CalamariError(Code.NOT_READY, response.message)
+        return str(response.message)
 
 
 class GoalCaller:

@@ -1,5 +1,6 @@
 """Action and service servers whose results carry a named code."""
 
+import json
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -7,9 +8,12 @@ from typing import Any
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.callback_groups import ReentrantCallbackGroup
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from calamari_core.errors import CalamariError, Code
+from calamari_ros import qos
+from calamari_ros.names import GOAL_EVENTS
 from calamari_ros.node import StackNode
 
 FEEDBACK_PERIOD = 0.25  # s
@@ -33,7 +37,17 @@ def _answer(node: StackNode, work: Work, request: Any, reply: Any) -> Any:
 class GoalServer:
     """A node works on one goal at a time. A second is answered `busy` and disturbs nothing."""
 
-    def __init__(self, node: StackNode, kind: Any, name: str, work: Work) -> None:
+    def __init__(
+        self,
+        node: StackNode,
+        kind: Any,
+        name: str,
+        work: Work,
+        describe: Callable[[Any], str] | None = None,
+    ) -> None:
+        """With `describe`, which puts a goal in words, each start and end is announced."""
+        self._describe = describe
+        self._events = describe and node.create_publisher(String, GOAL_EVENTS, qos.QUEUED)
         self._node, self._kind, self._name, self._work = node, kind, name, work
         self.active: ServerGoalHandle | None = None
         ActionServer(
@@ -58,10 +72,12 @@ class GoalServer:
             )
             return self._kind.Result(code=str(Code.BUSY), message=message)
         self.active, self._node.busy_with = goal, self._name
+        self._announce(instruction=self._describe and self._describe(goal.request))
         result = await self._node.defer(
             lambda: _answer(self._node, self._guarded_work, goal.request, self._kind.Result())
         )
         self.active, self._node.busy_with = None, ""
+        self._announce(code=result.code, message=result.message)
         if result.code == Code.SUCCEEDED:
             goal.succeed()
         elif goal.is_cancel_requested:
@@ -69,6 +85,10 @@ class GoalServer:
         else:
             goal.abort()
         return result
+
+    def _announce(self, **fields: str | None) -> None:
+        if self._events:
+            self._events.publish(String(data=json.dumps(fields)))
 
     def _guarded_work(self, request: Any, result: Any) -> None:
         self._raise_if_cancelled()

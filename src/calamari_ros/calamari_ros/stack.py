@@ -69,6 +69,11 @@ def hand_nodes(
     ]
 
 
+def recorder_node(folder: Path, weights: Path, shared: Parameters, known: Parameters) -> NodeSpec:
+    files = {"folder": str(folder), "weights": str(weights)}
+    return NodeSpec("calamari_tasks", "recorder", files | _section(shared, "workspace") | known)
+
+
 def simulated_arm(world: Parameters, shared: Parameters) -> list[NodeSpec]:
     """With no cell file. `world` holds the simulator's own parameters."""
     return [

@@ -8,14 +8,17 @@ import numpy as np
 from calamari_core.camera import Frame
 from calamari_core.cell import Workspace
 from calamari_core.contact import ContactPatch
+from calamari_core.cover_plan import CoverPlan
 from calamari_core.dustpan import RAMP
-from calamari_core.memory import SurfaceMemory
+from calamari_core.memory import CELL, SurfaceMemory
 from calamari_core.poses import Array, planar_pose
 from calamari_core.protocols import Prediction, Query
 from calamari_core.relief import Relief
 from calamari_core.surface import fit_surface
 from calamari_core.tool import Tool
+from calamari_core.work_area import work_area
 from calamari_sim.button_truth import ButtonTruth
+from calamari_sim.canvas import PaintTruth
 from calamari_sim.sweep_truth import SweepTruth
 from calamari_sim.wipe_truth import WipeTruth
 
@@ -73,6 +76,22 @@ class SweepDemonstrator:
             goal = ContactPatch(pan.pose @ planar_pose(x, y), self._face.length, self._face.width)
         obstacles = Relief(frame, memory.grid.base_from_grid, robot).obstacles()
         return dataclasses.replace(memory.prediction(goal, "sweep"), pan=pan, obstacles=obstacles)
+
+
+class PaintDemonstrator:
+    """Covers the true outline. It shows what the planner and the arm allow."""
+
+    def __init__(self, truth: PaintTruth, tool: Tool, workspace: Workspace) -> None:
+        self._truth, self._face, self._workspace = truth, tool.face, workspace
+        self._plan: CoverPlan | None = None
+
+    def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
+        if self._plan is None:
+            self._grid = grid = work_area(frame, self._workspace, CELL)[0]
+            inside = grid.coverage([self._truth.corners]) > 0.6
+            self._plan = CoverPlan(grid, inside, (self._face.length, self._face.width))
+        goal = self._plan.goal(query)
+        return Prediction(goal, "cover", self._grid.middle, frame.camera.position, np.empty((0, 3)))
 
 
 class PushDemonstrator:

@@ -10,6 +10,7 @@ from calamari_core.camera import Camera
 from calamari_core.poses import Array, looking_along, make_pose, planar_pose, rotation_matrix
 from calamari_core.task import instruction_words
 from calamari_core.tool import Tool
+from calamari_sim.canvas import Canvas, draw_canvas
 from calamari_sim.clutter import Obstacle, draw_obstacles
 from calamari_sim.colors import PALETTE, ColorName, any_color, shade_of, shows_on
 from calamari_sim.debris import Sweepings, draw_sweepings
@@ -52,6 +53,7 @@ class Scene:
     height_error: float  # m by which the cameras are believed too high.
     tower: bool  # Whether the pieces are to be stacked.
     board: bool
+    canvas: Canvas | None
 
     @property
     def camera(self) -> Camera:
@@ -89,6 +91,8 @@ def draw_scene(ranges: SceneFile, seed: int, tool: Tool | None, target: ColorNam
         far_corners = np.vstack([bounds, sweepings.pan.corners[:, :2]])
         bounds = np.array([far_corners.min(axis=0), far_corners.max(axis=0)])
     specks = draw_specks(ranges.specks, inks, rng)
+    if canvas := draw_canvas(ranges.outline, np.random.default_rng([seed, 10])):
+        specks = canvas.line(inks[0])
     busy = specks.positions
     if sweepings:
         busy = np.vstack([busy, sweepings.poses[:, :2], sweepings.pan.corners[:, :2]])
@@ -127,6 +131,7 @@ def draw_scene(ranges: SceneFile, seed: int, tool: Tool | None, target: ColorNam
         height_error=signs[1] * faults.height_error,
         tower=ranges.pieces.tower,
         board=ranges.board,
+        canvas=canvas,
     )
 
 

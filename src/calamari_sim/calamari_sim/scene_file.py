@@ -147,6 +147,14 @@ class ObstacleRanges(Settings):
     )
 
 
+class OutlineRanges(Settings):
+    size: Range[Annotated[float, Field(ge=0.04, le=0.3)]] | None = setting(
+        None, "m", "Across a convex outline to paint, which then replaces the specks."
+    )
+    x: Range[Metres] = setting((0.42, 0.6), "m", "Where its middle may lie, along x.")
+    y: Range[Metres] = setting((-0.2, 0.2), "m", "Where its middle may lie, along y.")
+
+
 class Faults(Settings):
     grasp_tilt: float = setting(0.0, "rad", "Of the tool in the hand, any way.", ge=0, le=0.2)
     wrench_bias: float = setting(
@@ -167,6 +175,7 @@ class SceneFile(Settings):
     pan: PanRanges = PanRanges()
     pieces: PieceRanges = PieceRanges()
     obstacles: ObstacleRanges = ObstacleRanges()
+    outline: OutlineRanges = OutlineRanges()
     faults: Faults = Faults()
     colors: tuple[ColorName, ...] = setting(
         tuple(PALETTE), "", "Of buttons, loose objects and two-colour specks.", min_length=2

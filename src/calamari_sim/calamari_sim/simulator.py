@@ -11,6 +11,7 @@ from calamari_core.protocols import ArmReading
 from calamari_core.tool import Tool
 from calamari_motion.kinematics import READY_JOINTS, Kinematics
 from calamari_sim.button_truth import ButtonTruth
+from calamari_sim.canvas import PaintTruth
 from calamari_sim.clutter import unmoved
 from calamari_sim.pressure_truth import PressureTruth
 from calamari_sim.scene import Scene
@@ -56,14 +57,22 @@ class Simulator(SimulatedArm):
         self.grip = ToolGrip(model, tool)
         super().__init__(scene, model, joints, impedance, kinematics.posture)
         self.truth = WipeTruth(scene, tool)
+        self.paint = (
+            None
+            if scene.canvas is None
+            else PaintTruth(scene.canvas, scene.table, scene.table_bounds, tool)
+        )
         self.pressure = PressureTruth(scene.table)
         self.buttons = ButtonTruth(scene, model)
-        self.debris = scene.sweepings and SweepTruth(scene.sweepings, model, self.data)
+        self.debris = (
+            None if scene.sweepings is None else SweepTruth(scene.sweepings, model, self.data)
+        )
         self._pad, self._table = model.body("pad").id, model.geom("table").id
 
     @property
     def specks_left(self) -> Array:
-        return self.truth.remaining
+        marks = self.truth.remaining
+        return np.r_[marks, self.paint.dots_shown] if self.paint else marks
 
     @property
     def opening(self) -> float:
@@ -77,11 +86,15 @@ class Simulator(SimulatedArm):
         reading = super().step()
         self.buttons.update(self.data)
         pad = self.body_pose("pad")
-        self.truth.update(pad, self._table_force())
+        self.truth.update(pad, force := self._table_force())
+        if self.paint:
+            self.paint.update(pad, force)
         self.pressure.update(pad[:3, 3], self.felt)
         return reading
 
     def task_score(self) -> float:
+        if self.paint:
+            return self.paint.score()
         if self.debris and len(self.debris.positions):
             return float(self.debris.in_pan.mean())
         if self.buttons.wanted.any():

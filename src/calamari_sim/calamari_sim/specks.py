@@ -11,7 +11,7 @@ from calamari_sim.patterns import scatter
 from calamari_sim.scene_file import SpeckRanges
 
 _PATCH_GAP = 0.15  # m
-_PEN_WIDTH = 0.003  # m
+PEN_WIDTH = 0.003  # m
 _SPECKS_PER_DOT = 2  # A stroke is a chain of twice as many, smaller specks.
 
 
@@ -45,7 +45,7 @@ def _draw_patch(ranges: SpeckRanges, inks: list[Array], rng: Generator) -> Speck
     side, size, gap = (rng.uniform(*ends) for ends in (ranges.square, ranges.size, ranges.gap))
     pattern = ranges.patterns[rng.integers(len(ranges.patterns))]
     if pattern == "strokes":
-        count, size = _SPECKS_PER_DOT * count, _PEN_WIDTH
+        count, size = _SPECKS_PER_DOT * count, PEN_WIDTH
     offsets = (side + gap) * (np.arange(len(inks)) - (len(inks) - 1) / 2)
     local = np.vstack([side * scatter(pattern, count, rng) + (x, 0) for x in offsets])
 

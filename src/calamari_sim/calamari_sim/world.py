@@ -11,6 +11,7 @@ from calamari_motion.model import arm_spec
 from calamari_sim.board_body import add_board
 from calamari_sim.bodies import ARM, BOX, CYLINDER, DEBRIS, PAN_BASE, placed
 from calamari_sim.bristles import add_bristles
+from calamari_sim.canvas import DOT_SIZE
 from calamari_sim.clutter import add_obstacles
 from calamari_sim.objects import BUTTON_HEIGHT, BUTTON_RADIUS, Button
 from calamari_sim.piece_bodies import add_finger_drives, add_pieces
@@ -50,12 +51,17 @@ def build_model(scene: Scene, tool: Tool | None, start: Pose | None = None) -> m
     for index, button in enumerate(scene.buttons):
         _add_button(spec, f"button{index}", button, scene.table_height)
     specks = scene.specks
-    for index, (position, color) in enumerate(zip(specks.positions, specks.colors, strict=True)):
+    marks = [
+        (*mark, specks.size, 1.0) for mark in zip(specks.positions, specks.colors, strict=True)
+    ]
+    if scene.canvas and tool:
+        marks += [(dot, tool.spec.color, DOT_SIZE, 0.5) for dot in scene.canvas.dots]
+    for index, (position, color, size, thickness) in enumerate(marks):
         spec.worldbody.add_geom(
             name=f"speck{index}",
             type=BOX,
             **placed(scene.table.pose_at(position[0], position[1], 0)),
-            size=(specks.size / 2, specks.size / 2, _SPECK_HEIGHT),
+            size=(size / 2, size / 2, thickness * _SPECK_HEIGHT),
             rgba=(*color, 1),
             material="matte",
             **_VISUAL_ONLY,

@@ -83,13 +83,15 @@ class Executive:
             view = self._find_pan(view)
         # Where there are obstacles, the arm may hide another. A camera on it has seen little yet.
         may_miss = len(view.obstacles) > 0 or view.mount is not None
-        view = self._search(view, thorough=task.skill == "wipe" and may_miss)
+        view = self._search(
+            view, thorough=task.skill == "cover" or (task.skill == "wipe" and may_miss)
+        )
         require_target(view)
         while view.goal is not None:
             if self.goals + len(self._skipped) >= task.goal_limit:
                 raise CalamariError(
                     Code.GOAL_LIMIT,
-                    f"Dirt remains after {self.goals} contact goals. Send the instruction again, "
+                    f"Work remains after {self.goals} contact goals. Send the instruction again, "
                     "or raise the task's `goal_limit`.",
                 )
             with halting_on_failure(self._arm):
@@ -98,7 +100,7 @@ class Executive:
                 return f"Pressed the {view.target}."
             view = self._search(self._look())
         if self._skipped:
-            rest = _GAVE_UP[task.skill] if view.gave_up else "The rest is clean."
+            rest = _GAVE_UP[task.skill] if view.gave_up else "The rest is done."
             raise CalamariError(
                 Code.UNREACHABLE,
                 f"Marks near {self._skipped[0].center.round(2).tolist()} m are out of reach, or "
@@ -106,6 +108,8 @@ class Executive:
             )
         if view.gave_up:
             raise CalamariError(Code.MARKS_REMAIN, _GAVE_UP[task.skill])
+        if task.skill == "cover":
+            return f"Covered after {self.goals} contact goals."
         if not self.goals:
             return "Nothing to do: the surface is clean."
         done = f"Nothing {view.target} is left" if view.target else "The surface is clean"

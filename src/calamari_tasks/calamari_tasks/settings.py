@@ -18,6 +18,16 @@ class ExecutiveSettings(Caution):
     workspace: Workspace = Workspace()
 
 
+class RecorderSettings(Settings):
+    folder: str = setting(..., "", "Gets a new file for each goal.")
+    weights: str = setting(..., "", "Path of the weights in use, whose hash is recorded.")
+    tool: str = setting("", "", "Path of the tool file; empty for a bare hand.")
+    task: str = setting("", "", "The name under which `train` would learn the recordings.")
+    seed: int | None = setting(None, "", "Of the scene, if it is simulated.")
+    frame_rate: float = setting(2.0, "Hz", "Most camera frames.", ge=0.2, le=30)
+    workspace: Workspace = Workspace()
+
+
 class Handling(Settings):
     grip_force: float = setting(40.0, "N", "Of the fingers on an object.", ge=MIN_GRIP, le=MAX_GRIP)
     max_mass: float = setting(0.45, "kg", "A heavier object is put back.", ge=0.05, le=0.7)

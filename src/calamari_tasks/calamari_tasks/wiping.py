@@ -42,7 +42,7 @@ class Wiper:
         """Land on `first`, and slide on while there is a way; yields what each goal touched."""
         goal: ContactPatch | None = first
         face = self.tool.touch_at(first.pose @ self.tool.face_from_tcp, first.curvature)
-        upcoming = self.ask([face])
+        upcoming, is_exact = self.ask([face]), task.skill == "cover"
         for left in range(most, 0, -1):
             if goal is None:
                 return
@@ -52,9 +52,10 @@ class Wiper:
                 upcoming = self.ask(planned + sweep(planned[-1], then))
             # Beside an obstacle, only the exact place both covers the mark and keeps clear.
             has_room = self.reach.gap(goal, course.obstacles) > _ROOMY
-            onward = course._replace(then=then if has_room else None)
+            onward = course._replace(then=then if has_room and not is_exact else None)
             try:
-                touched = self.planner.reach(goal, task.force, False, True, onward)
+                lands_on_it = is_exact and goal is first
+                touched = self.planner.reach(goal, task.force, lands_on_it, True, onward)
             except CalamariError as error:
                 if error.code is not Code.BLOCKED or has_room:
                     raise

@@ -9,6 +9,7 @@ from calamari_bringup.choices import (
     choose,
     choose_brush,
     choose_for_hand,
+    cluster,
     usable_paper_weights,
     usable_weights,
 )
@@ -26,6 +27,17 @@ _ONLY_FOR = {
 
 
 def bench(arguments: Namespace) -> dict[str, Any]:
+    if arguments.cell:
+        from calamari_bringup.commands.trials import trials
+
+        return trials(arguments)
+    if arguments.against:
+        raise bad_input("Only trials on a --cell take --against. Leave it out.")
+    with cluster(arguments.ray):
+        return _in_simulation(arguments)
+
+
+def _in_simulation(arguments: Namespace) -> dict[str, Any]:
     for option, task in _ONLY_FOR.items():
         if getattr(arguments, option) is not None and arguments.task != task:
             raise bad_input(
@@ -59,7 +71,7 @@ def bench(arguments: Namespace) -> dict[str, Any]:
     if method == "paper":
         weights = usable_paper_weights(arguments.weights)
     elif method not in ("oracle", "raster", "random"):
-        weights = usable_weights(arguments.weights)
+        weights = chosen.weights(arguments.weights)
     from calamari_bench import flow, methods, scoring, speed
 
     setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights)

@@ -25,8 +25,8 @@ def predict(arguments: Namespace) -> dict[str, Any]:
     from calamari_perception.policy import ContactPolicy  # Slow, so after the checks.
 
     policy = ContactPolicy(None, weights)
-    intent = policy.senses.reader.read(arguments.instruction)
-    task_for(intent.skill, chosen.tasks, chosen.tool if arguments.tool else None)
+    skill = policy.skill_for(arguments.instruction)
+    task_for(skill, chosen.tasks, chosen.tool if arguments.tool else None)
     prediction = policy.predict(frame, [], Query(arguments.instruction))
     goal, why = prediction.goal, policy.explanation
     if picture and why:
@@ -39,7 +39,7 @@ def predict(arguments: Namespace) -> dict[str, Any]:
     surface = prediction.base_from_surface
     return {
         "status": Code.SUCCEEDED if goal else Code.NOTHING_TO_DO,
-        "skill": intent.skill,
+        "skill": skill,
         "frame": "base" if frame.camera.calibrated else "camera",
         "center_m": goal and goal.center.tolist(),
         "pixel": goal and [round(value) for value in frame.camera.project(goal.center)],

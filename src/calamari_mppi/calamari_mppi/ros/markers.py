@@ -1,12 +1,11 @@
 """What RViz shows of the plan and the tool."""
 
 import numpy as np
-from scipy.spatial import ConvexHull
 from visualization_msgs.msg import Marker, MarkerArray
 
 from calamari_core.contact import ContactPatch
 from calamari_core.names import TCP_FRAME
-from calamari_core.poses import Array, invert, transform
+from calamari_core.poses import Array
 from calamari_core.tool import Tool
 from calamari_mppi.reacher import Step
 from calamari_ros.markers import marker
@@ -34,10 +33,9 @@ def goal_marker(goal: ContactPatch) -> Marker:
 
 
 def tool_markers(tool: Tool) -> MarkerArray:
-    triangles = np.vstack([part[ConvexHull(part).simplices] for part in tool.parts])
-    both_sides = np.vstack([triangles, triangles[:, ::-1]]).reshape(-1, 3)
-    points = transform(invert(tool.tool_from_tcp), both_sides)
-    solid = marker("tool", Marker.TRIANGLE_LIST, points, np.ones(3), tool.spec.color, TCP_FRAME)
+    solid = marker(
+        "tool", Marker.TRIANGLE_LIST, tool.triangles, np.ones(3), tool.spec.color, TCP_FRAME
+    )
     solid.frame_locked = True
     return MarkerArray(markers=[solid])
 

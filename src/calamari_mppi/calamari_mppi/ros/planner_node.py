@@ -11,7 +11,7 @@ from calamari_core.poses import is_rigid
 from calamari_core.protocols import Course
 from calamari_core.tool import load_tool
 from calamari_interfaces.action import ReachContact
-from calamari_interfaces.msg import PlanCosts
+from calamari_interfaces.msg import ContactPatch, PlanCosts
 from calamari_mppi.reacher import Reacher, Step
 from calamari_mppi.ros.markers import goal_marker, plan_markers, tool_markers
 from calamari_mppi.settings import PlannerNodeSettings
@@ -37,6 +37,7 @@ class PlannerNode(StackNode):
         self._camera = CameraFeed(self) if observes else None
         self._steps = itertools.count()
         self._markers = self.create_publisher(MarkerArray, names.PLAN_MARKERS, qos.QUEUED)
+        self._goals = self.create_publisher(ContactPatch, names.PLAN_GOAL, qos.QUEUED)
         self._costs = self.create_publisher(PlanCosts, names.PLAN_COSTS, qos.QUEUED)
         tool_publisher = self.create_publisher(MarkerArray, names.TOOL_MARKERS, qos.LATCHED)
         tool_publisher.publish(tool_markers(self._tool))
@@ -46,6 +47,7 @@ class PlannerNode(StackNode):
     def _reach(self, request: ReachContact.Goal, result: ReachContact.Result) -> None:
         goal = from_patch(request.goal)
         if is_rigid(goal.pose):
+            self._goals.publish(request.goal)
             self._markers.publish(MarkerArray(markers=[goal_marker(goal)]))
         then = from_patch(request.then[0]) if request.then else None
         course = Course(then, from_points(request.obstacles), from_stiffness(request.stiffness))

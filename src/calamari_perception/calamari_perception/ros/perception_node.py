@@ -36,6 +36,7 @@ class PerceptionNode(StackNode):
             self, tcp_at=lambda stamp: self._kinematics.forward(self._joints.nearest(stamp))
         )
         self._heatmaps = self.create_publisher(Image, names.HEATMAP, qos.LATEST)
+        self._sheets = self.create_publisher(Image, names.WORD_HEATMAPS, qos.LATEST)
         self._masks = self.create_publisher(Image, names.GOAL_MASK, qos.LATEST)
         serve(self, PredictContactGoal, names.PREDICT_CONTACT_GOAL, self._predict)
         self.publish_health(self._health)
@@ -48,7 +49,7 @@ class PerceptionNode(StackNode):
     def _predict(
         self, request: PredictContactGoal.Request, response: PredictContactGoal.Response
     ) -> None:
-        self._policy.senses.reader.read(request.instruction)  # Decline without waiting for a frame.
+        self._policy.skill_for(request.instruction)  # Decline without waiting for a frame.
         touched, planned, skipped = (
             [convert.from_patch(patch) for patch in patches]
             for patches in (request.touched, request.planned, request.skipped)
@@ -85,6 +86,8 @@ class PerceptionNode(StackNode):
         if explanation and self._heatmaps.get_subscription_count():
             heat = np.mean(list(explanation.word_maps.values()), axis=0)
             self._heatmaps.publish(to_image(header, explanation.over(frame, heat), "rgb8"))
+        if explanation and self._sheets.get_subscription_count():
+            self._sheets.publish(to_image(header, explanation.sheet(), "rgb8"))
         if self._masks.get_subscription_count():
             mask = fill_hulls(
                 frame.depth.shape, [frame.camera.project(goal.corners)] if goal else []

@@ -36,7 +36,11 @@ class ExecutiveNode(StackNode):
         self._working = False
         self._drawings = self.create_publisher(MarkerArray, names.REHEARSAL_MARKERS, qos.LATCHED)
         self._server = GoalServer(
-            self, ExecuteInstruction, names.EXECUTE_INSTRUCTION, self._execute
+            self,
+            ExecuteInstruction,
+            names.EXECUTE_INSTRUCTION,
+            self._execute,
+            lambda goal: goal.instruction,
         )
         self.create_timer(FEEDBACK_PERIOD, self._report)
         self.publish_health(lambda: (True, str(self._executive.phase) if self._working else "idle"))

@@ -26,7 +26,7 @@ class ReorienterNode(StackNode):
         self._remotes = (locator, RemoteRanker(self, locator), RemoteMovePlanner(self))
         self._reorienter = Reorienter(self._arm, *self._remotes, settings.workspace, settings)
         self._gate = Gate(self) if settings.gated else None
-        self._server = GoalServer(self, Reorient, names.REORIENT, self._reorient)
+        self._server = GoalServer(self, Reorient, names.REORIENT, self._reorient, _in_words)
         self.create_timer(FEEDBACK_PERIOD, self._report)
         self.publish_health(
             lambda: (True, str(self._reorienter.step) if self._server.active else "idle")
@@ -68,6 +68,12 @@ class ReorienterNode(StackNode):
     def _report(self) -> None:
         phase, moves = str(self._reorienter.step), self._reorienter.moves
         self._server.publish_feedback(phase=phase, moves=moves, force=round(self._arm.force, 1))
+
+
+def _in_words(goal: Reorient.Goal) -> str:
+    if goal.tower:
+        return "build a tower"
+    return f"stand {goal.object or 'it'} {f'on {goal.onto}' if goal.onto else 'up'}"
 
 
 def main() -> None:

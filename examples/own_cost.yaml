@@ -1,0 +1,3 @@
+planner:
+  ros__parameters:
+    mppi: {extra_costs: ["own_cost:turn_smoothly"]}
