@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import viser
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from websockets.exceptions import InvalidStatus
@@ -25,7 +26,7 @@ from calamari_sim.scene import draw_scene
 from calamari_sim.scene_file import load_scene_file
 from calamari_tasks.ros.commander import Commander
 
-PATIENCE = 180_000  # ms
+PATIENCE = 90_000  # ms
 HOSTILE = "**b** <img src=x onerror=alert(1)> {alert(2)}"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -73,7 +74,7 @@ def page():
 
 
 def box(page, label):
-    return page.locator(f"#{page.locator('label', has_text=label).get_attribute('for')}")
+    return page.get_by_role("textbox").nth({"Instruction": 0, "Status": -1}[label])
 
 
 def shown_share(page, path):
@@ -84,7 +85,9 @@ def shown_share(page, path):
 
 def test_only_its_own_page_may_connect(stack):
     address = stack.url.replace("http", "ws")
-    with connect(address, origin=stack.url, max_size=None) as socket:
+    with connect(
+        address, origin=stack.url, subprotocols=[f"viser-v{viser.__version__}"], max_size=None
+    ) as socket:
         assert socket.recv(30)
     for origin in ("http://example.invalid", "http://127.0.0.1:1", "null", None):
         with pytest.raises(InvalidStatus, match="403"):

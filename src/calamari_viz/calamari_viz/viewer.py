@@ -26,7 +26,7 @@ class Viewer:
         self._hand = server.scene.add_frame("/hand", show_axes=False)
         self._lines: dict[str, Any] = {}
         # A text box, since Viser's labels and Markdown would interpret what users typed.
-        self._status = server.gui.add_text("Status", "", disabled=True, order=10)
+        self._status = server.gui.add_text("Status", "", multiline=True, disabled=True, order=10)
         blank = np.zeros((1, _PLOT[0], 3), np.uint8)
         self._plot = server.gui.add_image(blank, order=11)
         self._heatmaps = server.gui.add_image(blank, order=12)
@@ -63,7 +63,7 @@ class Viewer:
             self._lines.pop(name).remove()
         for name, (ends, color) in lines.items():
             self._lines[name] = self.server.scene.add_line_segments(
-                f"/lines/{name}", ends.reshape(-1, 2, 3), _bytes(color), line_width=2.5
+                f"/lines/{name}", ends.reshape(-1, 2, 3), _bytes(color), thickness=0.002
             )
 
     def show_forces(self, forces: Array) -> None:
