@@ -49,4 +49,4 @@ def test_after_all_that_the_next_goal_succeeds(bench):
         if (code := bench[1].wipe_afresh()) not in LATE:
             break
         bench[1].get_ready()
-    assert code == "succeeded"
+    assert code == "succeeded", bench[1].message

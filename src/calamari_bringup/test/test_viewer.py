@@ -77,6 +77,11 @@ def box(page, label):
     return page.get_by_role("textbox").nth({"Instruction": 0, "Status": -1}[label])
 
 
+def press(page, name):
+    # Not by position: without a GPU, Viser's notice about that can lie over the button.
+    page.get_by_role("button", name=name, disabled=False).dispatch_event("click")
+
+
 def shown_share(page, path):
     """Of the 3D view, that is not background."""
     page.screenshot(path=path)
@@ -103,14 +108,14 @@ def test_only_its_own_page_may_connect(stack):
 
 def test_the_page_sends_an_instruction_shows_it_as_text_and_stops_the_arm(stack, page, tmp_path):
     page.goto(stack.url)
-    status, send = box(page, "Status"), page.get_by_role("button", name="Send")
+    status = box(page, "Status")
     box(page, "Instruction").fill(HOSTILE)
-    send.click()
+    press(page, "Send")
     expect(status).to_have_value(re.compile(re.escape(HOSTILE)), timeout=PATIENCE)
     box(page, "Instruction").fill("wipe the dots up")
-    send.click()
+    press(page, "Send")
     expect(status).to_have_value(re.compile("reaching"), timeout=PATIENCE)
-    page.get_by_role("button", name="Stop").click()
+    press(page, "Stop")
     expect(status).to_have_value(re.compile("^stopped"), timeout=PATIENCE)
     assert shown_share(page, tmp_path / "live.png") > 0.15
 
@@ -141,6 +146,6 @@ def test_a_recording_that_was_cut_is_replayed_and_seen_anew(stack, page, tmp_pat
         page.goto(url)
         expect(box(page, "Status")).to_have_value("wipe the dots up: cut short", timeout=PATIENCE)
         page.get_by_role("slider").press("ArrowRight")
-        page.get_by_role("button", name="Run perception").click()
+        press(page, "Run perception")
         expect(box(page, "Status")).to_have_value("The new goal is green.", timeout=PATIENCE)
         assert shown_share(page, tmp_path / "replay.png") > 0.15

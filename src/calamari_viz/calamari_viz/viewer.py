@@ -16,6 +16,7 @@ from calamari_viz.local_server import LocalServer
 
 _CLOUD_WIDTH = 240  # points
 _FARTHEST = 1.3  # m from the base
+_SET_BACK = 0.012  # m along each ray, or the depth's noise would bury lines on the surface.
 _PLOT = (400, 110)
 
 
@@ -53,7 +54,8 @@ class Viewer:
         camera = frame.camera
         stride = max(camera.width // _CLOUD_WIDTH, 1)
         depth, color = frame.depth[::stride, ::stride], frame.color[::stride, ::stride]
-        points = transform(camera.base_from_camera, camera.rays(stride) * depth[..., None])
+        seen = camera.rays(stride) * (depth[..., None] + _SET_BACK)
+        points = transform(camera.base_from_camera, seen)
         shown = (depth > 0) & (np.linalg.norm(points, axis=-1) < _FARTHEST)
         self.server.scene.add_point_cloud("/cloud", points[shown], color[shown], point_size=0.005)
 
@@ -63,7 +65,7 @@ class Viewer:
             self._lines.pop(name).remove()
         for name, (ends, color) in lines.items():
             self._lines[name] = self.server.scene.add_line_segments(
-                f"/lines/{name}", ends.reshape(-1, 2, 3), _bytes(color), thickness=0.002
+                f"/lines/{name}", ends.reshape(-1, 2, 3), _bytes(color), thickness=0.003
             )
 
     def show_forces(self, forces: Array) -> None:
@@ -79,4 +81,4 @@ def _bytes(color: Sequence[float]) -> tuple[int, int, int]:
 
 
 def _face_the_table(client: Any) -> None:
-    client.camera.position, client.camera.look_at = (1.05, -0.45, 0.6), (0.42, 0.12, 0.12)
+    client.camera.position, client.camera.look_at = (1.15, -0.35, 0.6), (0.5, 0.22, 0.15)

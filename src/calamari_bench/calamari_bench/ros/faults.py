@@ -59,6 +59,8 @@ class FaultBench:
             next_goal = self._operator.wipe_afresh() if (lap // 2 + index) % 4 == 0 else None
             runs.append({"seed": seed, **run, "next_goal": next_goal})
             progress.write(f"{seed} {fault}: {run['code']} {run['unsafe']}", sys.stderr)
+            if next_goal:
+                progress.write(f"  then {next_goal}: {self._operator.message}", sys.stderr)
         return summarize(runs)
 
     def run(self, fault: str, phase: str, rng: np.random.Generator) -> dict[str, Any]:

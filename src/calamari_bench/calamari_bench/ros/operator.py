@@ -31,6 +31,7 @@ class Operator:
         self._recover, self._enable = (
             TriggerCaller(node, n) for n in (names.RECOVER, names.ENABLE)
         )
+        self.message = ""  # Of the last result
         self._others = (
             ServiceCaller(node, PredictContactGoal, names.PREDICT_CONTACT_GOAL),
             GoalCaller(node, ReachContact, names.REACH_CONTACT),
@@ -72,6 +73,7 @@ class Operator:
 
         def code() -> str:
             if outcome.done():
+                self.message = outcome.result().result.message
                 return str(outcome.result().result.code)
             if not self._executive.is_ready():
                 return SERVER_DIED

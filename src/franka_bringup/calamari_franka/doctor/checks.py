@@ -32,11 +32,15 @@ def judged(name: str, passes: bool, found: str, remedy: str, fatal: bool = True)
     return Check(name, "error" if fatal else "warning", f"{found} {remedy}")
 
 
+def rate_of(stamps: Sequence[float]) -> float:
+    """In Hz, from the stamps of the messages that came lately."""
+    gaps = np.diff(np.unique(stamps))
+    return float(1 / np.median(gaps)) if len(gaps) else 0.0
+
+
 def rate(topic: str, stamps: Sequence[float], least: float, remedy: str) -> Check:
-    """`stamps` are those of the messages that came lately."""
-    if len(set(stamps)) < 2:
+    if not (hertz := rate_of(stamps)):
         return judged(topic, False, f"{topic} is silent.", remedy)
-    hertz = 1 / np.median(np.diff(np.unique(stamps)))
     return judged(
         topic, hertz >= least, f"{topic} comes at {hertz:.0f} Hz.", f"It needs {least:g}. {remedy}"
     )

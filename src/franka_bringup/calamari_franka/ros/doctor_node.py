@@ -99,16 +99,18 @@ class DoctorNode(StackNode):
             return reading.base_from_tcp if (reading := arm.reading()) else np.eye(4)
 
         feeds = [CameraFeed(self, camera, self._transforms, tcp_at) for camera in self._cameras]
+
+        def hears_all() -> bool:
+            """A new subscription loses messages at first, which must not pass for a low rate."""
+            rates = [checks.rate_of(feed.stamps) / _CAMERA_RATE for feed in feeds]
+            rates.append(checks.rate_of(stamps[-20:]) / _ARM_RATE)
+            is_whole = len(set(stamps)) > 10 and not any(feed.missing(0) for feed in feeds)
+            return is_whole and self._driver.is_heard and min(rates) >= 1
+
         try:
-            self.spin_until(
-                lambda: (
-                    len(set(stamps)) > 10
-                    and all(len(feed.stamps) > 1 and not feed.missing(0) for feed in feeds)
-                ),
-                _PATIENCE,
-            )
+            self.spin_until(hears_all, _PATIENCE)
             remedy = "Start the arm's driver, under the same ROS_DOMAIN_ID."
-            found = [checks.rate(names.ARM_POSE, stamps, _ARM_RATE, remedy)]
+            found = [checks.rate(names.ARM_POSE, stamps[-20:], _ARM_RATE, remedy)]
             found += self._arm_checks(arm)
             for index, feed in enumerate(feeds):
                 found += self._camera_checks(index, feed)
