@@ -48,7 +48,7 @@ class BlindPolicy:
 
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
         if self._surface is None:
-            self._surface = fit_surface(frame, self._workspace.surface_bounds)
+            self._surface = fit_surface(frame, self._workspace.surface_bounds, robot=robot)
         goal, surface = None, self._surface
         if planned := next(self._goals, None):
             x, y, _ = transform(invert(surface), np.array([*planned[:2], surface[2, 3]]))

@@ -26,6 +26,7 @@ _PAN_MARGIN = 0.008  # m
 _BACKGROUND_WINDOW = 17  # cells; marks under half of this stand out from the background.
 _DARK_LEVEL = 10  # of 255
 _NEAREST_LOOK = 0.22  # m; a D435 gives no depth under 0.2 m.
+_LEAST_SEEN = 0.05  # Share of the work area. With less, nothing shows that it is clean.
 _UNSEEN_STRIDE = 3
 UNSEEN_SPACING = _UNSEEN_STRIDE * CELL
 
@@ -36,9 +37,15 @@ class SurfaceMemory:
     `loose` dirt is debris: it has some height, and a touch moves it.
     """
 
-    def __init__(self, frame: Frame, workspace: Workspace | None, loose: bool = False) -> None:
+    def __init__(
+        self,
+        frame: Frame,
+        workspace: Workspace | None,
+        robot: Sequence[Array] = (),
+        loose: bool = False,
+    ) -> None:
         self._loose = loose
-        self.grid, self._in_bounds = work_area(frame, workspace, CELL)
+        self.grid, self._in_bounds = work_area(frame, workspace, CELL, robot)
         self.color = np.zeros((*self.grid.shape, 3), np.uint8)
         self.background: Array = self.color.copy()  # In the latest frame.
         self.contrast = np.zeros((*self.grid.shape, 3), np.float32)  # log(colour / background)
@@ -135,7 +142,8 @@ class SurfaceMemory:
     def prediction(self, goal: ContactPatch | None, skill: str) -> Prediction:
         sparse = np.zeros_like(self._unseen)
         sparse[::_UNSEEN_STRIDE, ::_UNSEEN_STRIDE] = True
-        unseen = self.grid.to_points(self._unseen & sparse)
+        is_blind = self.seen.sum() < _LEAST_SEEN * self._in_bounds.sum()
+        unseen = self.grid.to_points((self._unseen | (is_blind & self._in_bounds)) & sparse)
         camera = self._camera
         return Prediction(
             goal, skill, self.grid.middle, camera.position, unseen, mount=camera.mount

@@ -47,7 +47,7 @@ def mean_frame(frames: Sequence[Frame]) -> Frame:
 
 def survey_table(frames: Sequence[Frame], robot: Sequence[Array], workspace: Workspace) -> Survey:
     """`frames` are of different cameras, and `robot` is convex bodies (N, 3) in the base frame."""
-    tables = [_table(frame, workspace) for frame in frames]
+    tables = [_table(frame, robot, workspace) for frame in frames]
     origins, normals = (np.array([table[:3, column] for table in tables]) for column in (3, 2))
     if (gap := np.ptp(origins[:, 2])) > _MAX_DISAGREEMENT:
         raise CalamariError(
@@ -79,9 +79,9 @@ def survey_table(frames: Sequence[Frame], robot: Sequence[Array], workspace: Wor
     return Survey(base_from_table, things, clutter, np.array([s.eye for s in seen]), arm_in_the_way)
 
 
-def _table(frame: Frame, workspace: Workspace) -> Pose:
+def _table(frame: Frame, robot: Sequence[Array], workspace: Workspace) -> Pose:
     """`base_from_table`, with its origin in the middle of the work surface."""
-    surface = fit_surface(frame, workspace.surface_bounds)
+    surface = fit_surface(frame, workspace.surface_bounds, robot=robot)
     middle, normal = workspace.surface_bounds.mean(axis=0), surface[:3, 2]
     middle[2] += (surface[:3, 3] - middle) @ normal / normal[2]
     return pose_on_plane(middle, normal)

@@ -14,7 +14,7 @@ from calamari_core.masks import fill_hulls, grow
 from calamari_core.poses import Array, Pose, invert, planar_pose, pose_on_plane, transform
 
 MAX_TILT = 0.351  # rad; a steeper plane is a wall, unless the workspace lets the hand lean.
-_MIN_POINTS = 100
+_MIN_POINTS, _ENOUGH_POINTS = 100, 600
 _MIN_SUPPORT = 0.15  # Share of the depth points that must lie on the plane.
 MIN_OBJECT_HEIGHT = 0.007  # m
 MOUNT = 0.14  # m around the base's axis; what is there is the robot's stand.
@@ -23,14 +23,20 @@ _OBJECT_MARGIN = 0.012  # m; colour and depth disagree at an object's edge.
 _NEAREST = 0.02  # m before a lens, where bodies are cut off.
 
 
-def fit_surface(frame: Frame, bounds: Array | None = None, max_tilt: float = MAX_TILT) -> Pose:
-    """The table's plane as `base_from_surface`, from the depth within a base-frame box (2, 3)."""
+def fit_surface(
+    frame: Frame,
+    bounds: Array | None = None,
+    max_tilt: float = MAX_TILT,
+    robot: Sequence[Array] = (),
+) -> Pose:
+    """The table's plane as `base_from_surface`, from the depth within a base-frame box (2, 3).
+
+    `robot` is convex bodies (N, 3) to leave out: over a small surface, they can outweigh it.
+    """
     camera = frame.camera
-    stride = max(1, camera.width // 128)
-    depth = frame.depth[::stride, ::stride]
-    points = (camera.rays(stride) * depth[..., None])[depth > 0]
-    if bounds is not None:
-        points = points[inside(bounds, transform(camera.base_from_camera, points))]
+    points = _points_within(frame, bounds, robot, max(1, camera.width // 128))
+    if len(points) < _ENOUGH_POINTS:
+        points = _points_within(frame, bounds, robot, max(1, camera.width // 320))
     up = camera.base_from_camera[2, :3] if camera.calibrated else None
     plane, support = _dominant_plane(points, up, max_tilt)
     if plane is None or support < _MIN_SUPPORT * len(points):
@@ -47,6 +53,19 @@ def fit_surface(frame: Frame, bounds: Array | None = None, max_tilt: float = MAX
     center = points[_near(points, plane[None])[0]].mean(axis=0)
     origin = transform(camera.base_from_camera, center / (center @ plane))
     return pose_on_plane(origin, camera.base_from_camera[:3, :3] @ -plane)
+
+
+def _points_within(
+    frame: Frame, bounds: Array | None, robot: Sequence[Array], stride: int
+) -> Array:
+    """(N, 3) in the camera's frame."""
+    camera, depth = frame.camera, frame.depth[::stride, ::stride]
+    outlines = (camera.project(body) / stride for body in in_sight(robot, camera))
+    is_robot = grow(fill_hulls(depth.shape, outlines), 1)
+    points = (camera.rays(stride) * depth[..., None])[(depth > 0) & ~is_robot]
+    if bounds is None:
+        return np.asarray(points)
+    return np.asarray(points[inside(bounds, transform(camera.base_from_camera, points))])
 
 
 def _near(points: Array, planes: Array) -> Array:

@@ -1,6 +1,7 @@
 """The part of the surface to work on, as a grid: from depth, or as the workspace gives it."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -26,17 +27,19 @@ _MIN_CURVATURE, _BETTER_FIT = 0.4, 1.15  # 1/m, and how many more points a bend 
 _STRIDE = 8  # pixels
 
 
-def work_area(frame: Frame, workspace: Workspace | None, cell: float) -> tuple[SurfaceGrid, Array]:
+def work_area(
+    frame: Frame, workspace: Workspace | None, cell: float, robot: Sequence[Array] = ()
+) -> tuple[SurfaceGrid, Array]:
     """The grid, and which of its cells are to be worked on."""
     curvature, is_outlined = 0.0, True
     if workspace is None:
-        surface = fit_surface(frame)
+        surface = fit_surface(frame, robot=robot)
         points, is_outlined = _bare_points(frame, surface, 0), False
     elif workspace.corners is not None:
         surface, points = _through(workspace.corners, frame.camera.position), workspace.corners
     else:
         bounds = workspace.surface_bounds
-        surface = fit_surface(frame, bounds, workspace.surface_tilt)
+        surface = fit_surface(frame, bounds, workspace.surface_tilt, robot)
         if workspace.leans and frame.camera.mount:  # One view shows only a part of it.
             surface, curvature = _bend(frame, surface, bounds)
             points = _within_the_box(surface, curvature, bounds)

@@ -27,6 +27,22 @@ def test_the_table_is_found_within_a_millimetre_despite_objects_and_holes(table_
     np.testing.assert_allclose(surface[:3, :3], np.eye(3), atol=0.005)
 
 
+def test_a_tool_that_hides_most_of_a_small_surface_is_not_taken_for_it(table_frame):
+    frame, small = (
+        table_frame(box=(0.5, 0)),
+        Workspace(surface_x=(0.43, 0.55), surface_y=(-0.045, 0.045)),
+    )
+    tool = np.array(list(itertools.product((0.46, 0.54), (-0.04, 0.04), (0.099, 0.1))))
+    assert fit_surface(frame, small.surface_bounds)[2, 3] == pytest.approx(0.1, abs=0.003)
+    assert SurfaceMemory(frame, small, [tool]).grid.middle[2, 3] == pytest.approx(0.05, abs=0.003)
+
+
+def test_a_surface_of_which_nothing_was_seen_does_not_pass_for_clean(table_frame):
+    memory = SurfaceMemory(table_frame(), Workspace())
+    memory.update(table_frame(0.3), [], Query("wipe"))
+    assert len(memory.prediction(None, "wipe").unseen) > 5000
+
+
 def test_a_table_beats_a_floor_that_fills_more_of_the_view(table_frame):
     frame = table_frame(-0.7)
     frame.depth[140:380, 150:500] = table_frame(0.05).depth[140:380, 150:500]

@@ -4,6 +4,7 @@ A guiding hand pushes as hard as the surface pushes back, so the arm may feel al
 Contact is therefore found from the tool's height. A force that is felt only widens the band.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,7 @@ from calamari_core.contact import ContactPatch
 from calamari_core.errors import bad_input
 from calamari_core.grid import SurfaceGrid
 from calamari_core.memory import CELL
-from calamari_core.poses import Array
+from calamari_core.poses import Array, transform
 from calamari_core.protocols import ArmReading
 from calamari_core.tool import Tool
 from calamari_core.work_area import work_area
@@ -28,6 +29,7 @@ _BAND, _FELT_BAND = 0.002, 0.005  # m over the level at which the tool slid
 _FELT = 2.0  # N
 _SPACING = 0.002  # m that a corner moves between patches.
 _STRAIGHT = 0.004  # m that a stroke may stray from the line between two key frames.
+_WRIST = np.array(list(itertools.product((-0.11, 0.11), (-0.11, 0.11), (-0.35, 0))))  # TCP's frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,7 @@ class Labels:
     info: EpisodeInfo
     tool: Tool
     first: Frame
+    robot: list[Array]  # Convex bodies around the tool and the wrist, in that frame
     grid: SurfaceGrid
     strokes: list[list[ContactPatch]]  # Each from a landing to a lift.
     first_touch: float  # s
@@ -60,7 +63,9 @@ def label(path: Path) -> Labels:
     if not (info.tool and readings and shot):
         lacking = "a tool" if not info.tool else "camera frames" if readings else "the arm's poses"
         raise bad_input(f"{path} cannot be labelled without {lacking}. Record it with `teach`.")
-    grid = work_area(shot.frame, info.workspace, CELL)[0]
+    hand = min(readings, key=lambda each: abs(each.stamp - shot.stamp)).base_from_tcp
+    robot = [transform(hand, body) for body in (_WRIST, info.tool.triangles)]
+    grid = work_area(shot.frame, info.workspace, CELL, robot)[0]
     places = np.array(
         [grid.origin.place_of(info.tool.face_at(each.base_from_tcp).pose) for each in readings]
     )
@@ -72,7 +77,8 @@ def label(path: Path) -> Labels:
         )
     spells = np.flatnonzero(np.diff(touching, prepend=False, append=False)).reshape(-1, 2)
     strokes = [_stroke(places[start:end], info.tool, grid) for start, end in spells]
-    return Labels(info, info.tool, shot.frame, grid, strokes, readings[spells[0, 0]].stamp, outcome)
+    began = readings[spells[0, 0]].stamp
+    return Labels(info, info.tool, shot.frame, robot, grid, strokes, began, outcome)
 
 
 def _touching(

@@ -19,8 +19,10 @@ from calamari_perception.taught import Taught
 class Coverer:
     """What the tool leaves changes the surface's looks, so later frames are not read."""
 
-    def __init__(self, taught: Taught, first: Frame, workspace: Workspace | None) -> None:
-        self._taught, self._memory = taught, SurfaceMemory(first, workspace)
+    def __init__(
+        self, taught: Taught, first: Frame, robot: Sequence[Array], workspace: Workspace | None
+    ) -> None:
+        self._taught, self._memory = taught, SurfaceMemory(first, workspace, robot)
         self._tops: Array = np.empty((0, 3))
         self._has_begun = False
         self._plan: CoverPlan

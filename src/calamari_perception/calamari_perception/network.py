@@ -14,6 +14,7 @@ from calamari_perception.features import HISTORY, STRIDE, THUMBNAIL, Features
 
 WIDTH, _HEADS, _LAYERS = 64, 2, 2
 MIXED_MAPS = 4
+MIN_SIDE = 128  # grid cells
 _SKIP_TEMPORAL = 0.15  # Share of training samples, so that the network also runs without it.
 _TYPICAL_SIZE = 0.1  # m
 _NEARBY = 60.0  # grid cells; the scale of the distance from the last contact.
@@ -104,7 +105,15 @@ class GoalNetwork(nn.Module):
         self.head = nn.Conv2d(32, 5, 1)
 
     def forward(self, features: Features) -> GoalMaps:
-        return self.decode(features.surface, features.last_contact, *self.language(features))
+        """A raster under `MIN_SIDE` is padded: between two near edges, a lone mark is missed."""
+        context, word_maps = self.language(features)
+        rows, columns = word_maps.shape[-2:]
+        top, left = (max(MIN_SIDE // STRIDE - side, 0) // 2 for side in (rows, columns))
+        margins = (left, left, top, top)
+        surface = F.pad(features.surface, [STRIDE * margin for margin in margins])
+        last = features.last_contact + STRIDE * context.new_tensor([left, top, 0, 0, 0, 0])
+        maps = self.decode(surface, last, context, F.pad(word_maps, margins, "replicate"))
+        return GoalMaps(*(part[..., top : top + rows, left : left + columns] for part in maps))
 
     def decode(
         self, surface: Tensor, last_contact: Tensor, context: Tensor, word_maps: Tensor

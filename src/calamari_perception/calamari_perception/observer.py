@@ -39,12 +39,17 @@ class Senses:
 
 class Observer:
     def __init__(
-        self, senses: Senses, instruction: str, first: Frame, workspace: Workspace | None
+        self,
+        senses: Senses,
+        instruction: str,
+        first: Frame,
+        robot: Sequence[Array],
+        workspace: Workspace | None,
     ) -> None:
         self._senses = senses
         self.intent = senses.reader.read(instruction)
         self.text = senses.clip.text(instruction)
-        self.memory = SurfaceMemory(first, workspace, loose=self.intent.skill == "sweep")
+        self.memory = SurfaceMemory(first, workspace, robot, loose=self.intent.skill == "sweep")
         self.pans = PanTracker(self.memory.grid)
         self._tops: Array = np.empty((0, 3))
         self._aimed_at = np.zeros(self.memory.grid.shape, bool)

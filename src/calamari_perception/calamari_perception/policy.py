@@ -58,7 +58,7 @@ class ContactPolicy:
 
     @torch.inference_mode()
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
-        observer = self._observer(frame, query)
+        observer = self._observer(frame, robot, query)
         if isinstance(observer, Coverer):
             prediction = observer.predict(frame, robot, query)
             self.explanation = observer.explanation
@@ -105,12 +105,14 @@ class ContactPolicy:
     def _lesson_for(self, instruction: str) -> Taught | None:
         return next((each for each in self._taught if each.lesson.answers(instruction)), None)
 
-    def _observer(self, frame: Frame, query: Query) -> Observer | Coverer:
+    def _observer(self, frame: Frame, robot: Sequence[Array], query: Query) -> Observer | Coverer:
         key = (query.episode, query.instruction)
         observer = self._episodes.pop(key, None)
         if observer is None and (taught := self._lesson_for(query.instruction)):
-            observer = Coverer(taught, frame, self._workspace)
-        observer = observer or Observer(self.senses, query.instruction, frame, self._workspace)
+            observer = Coverer(taught, frame, robot, self._workspace)
+        observer = observer or Observer(
+            self.senses, query.instruction, frame, robot, self._workspace
+        )
         if query.episode:
             self._episodes[key] = observer
             if len(self._episodes) > _REMEMBERED_EPISODES:

@@ -61,7 +61,9 @@ def samples_of(path: Path, senses: Senses) -> list[Sample]:
     """Replay an episode through the same observer that inference uses."""
     episode = read_episode(path)
     info, kinematics = episode.info, Kinematics(episode.info.tool)
-    observer = Observer(senses, info.instruction, episode.key_frames[0].frame, info.workspace)
+    first = episode.key_frames[0]
+    robot = kinematics.bodies(first.joints)
+    observer = Observer(senses, info.instruction, first.frame, robot, info.workspace)
     samples = []
     for key in episode.key_frames:
         try:

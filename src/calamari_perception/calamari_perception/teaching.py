@@ -69,8 +69,8 @@ def _example(path: Path) -> Tensor:
     labels = label(path)
     if labels.outcome != Code.SUCCEEDED:
         raise bad_input(f"{path} ended with `{labels.outcome}`. Remove it from the folder.")
-    memory, kinematics = SurfaceMemory(labels.first, labels.info.workspace), Kinematics(labels.tool)
-    due = -np.inf
+    memory = SurfaceMemory(labels.first, labels.info.workspace, labels.robot)
+    kinematics, due = Kinematics(labels.tool), -np.inf
     for shot in (event for event in read_events(path) if isinstance(event, Shot)):
         if shot.stamp > labels.first_touch - _LAST_LOOK and memory.seen.any():
             break

@@ -27,6 +27,13 @@ def test_the_goal_lands_on_a_single_dot(policy, table_frame, ink):
     assert (goal.length, goal.width) == pytest.approx((0.15, 0.07), rel=0.1)
 
 
+@pytest.mark.parametrize("dot", [(0.5, 0.0), (0.44, -0.06), (0.55, 0.07)])
+def test_a_lone_faint_dot_is_found_on_a_small_surface(table_frame, dot):
+    policy = ContactPolicy(Workspace(surface_x=(0.41, 0.57), surface_y=(-0.1, 0.1)))
+    goal = policy.predict(table_frame(dots=[dot], ink=(130, 115, 95)), [], WIPE).goal
+    np.testing.assert_allclose(goal.center[:2], dot, atol=0.01)
+
+
 @pytest.mark.parametrize("yaw", [0.0, 0.7, -1.1])
 def test_the_patch_lies_along_a_row_of_dots(policy, table_frame, yaw):
     dots = np.array([0.5, 0.05]) + np.outer(np.linspace(-0.06, 0.06, 9), (np.cos(yaw), np.sin(yaw)))

@@ -39,7 +39,7 @@ class WipeDemonstrator:
         self._believed = np.zeros(len(truth.specks), bool)
 
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
-        self._memory = memory = self._memory or SurfaceMemory(frame, self._workspace)
+        self._memory = memory = self._memory or SurfaceMemory(frame, self._workspace, robot)
         memory.update(frame, robot, query)
         grid, specks = memory.grid, self._truth.specks
         if not query.planned:
@@ -64,7 +64,9 @@ class SweepDemonstrator:
         self._memory: SurfaceMemory | None = None
 
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
-        self._memory = memory = self._memory or SurfaceMemory(frame, self._workspace, loose=True)
+        self._memory = memory = self._memory or SurfaceMemory(
+            frame, self._workspace, robot, loose=True
+        )
         pan, debris = self._truth.pan, self._truth.positions
         memory.update(frame, robot, query, pan)
         local = pan.local(debris)
@@ -87,7 +89,7 @@ class PaintDemonstrator:
 
     def predict(self, frame: Frame, robot: Sequence[Array], query: Query) -> Prediction:
         if self._plan is None:
-            self._grid = grid = work_area(frame, self._workspace, CELL)[0]
+            self._grid = grid = work_area(frame, self._workspace, CELL, robot)[0]
             inside = grid.coverage([self._truth.corners]) > 0.6
             self._plan = CoverPlan(grid, inside, (self._face.length, self._face.width))
         goal = self._plan.goal(query)
@@ -102,7 +104,7 @@ class PushDemonstrator:
         goal = None
         if len(self._tops):
             goal = ContactPatch(planar_pose(*self._tops[0]), self._face.length, self._face.width)
-        surface = fit_surface(frame, self._workspace.surface_bounds)
+        surface = fit_surface(frame, self._workspace.surface_bounds, robot=robot)
         return Prediction(goal, "push", surface, frame.camera.position, np.empty((0, 3)), "button")
 
 

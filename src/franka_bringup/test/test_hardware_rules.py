@@ -56,7 +56,7 @@ def test_libfrankas_errors_get_their_remedy(error, words):
 
 @pytest.mark.parametrize(("error", "level"), [(0.004, "ok"), (0.02, "error"), (-0.02, "error")])
 def test_a_table_that_is_not_where_it_was_touched_fails(table_frame, error, level):
-    found = checks.surface(table_frame(0.05 + error), Workspace(), CORNERS, glossy=False)
+    found = checks.surface(table_frame(0.05 + error), [], Workspace(), CORNERS, glossy=False)
     assert found.level == level
     assert f"{1000 * abs(error):.0f} mm" in found.message
 

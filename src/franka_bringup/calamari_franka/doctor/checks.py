@@ -110,13 +110,15 @@ def depth_coverage(name: str, frame: Frame, is_needed: bool) -> Check:
     )
 
 
-def surface(frame: Frame, workspace: Workspace, touched: Array | None, glossy: bool) -> Check:
+def surface(
+    frame: Frame, robot: Sequence[Array], workspace: Workspace, touched: Array | None, glossy: bool
+) -> Check:
     """Compares the surface that depth shows with the corners (3, 3) that the tool touched."""
     if touched is None:
         remedy = "Run `calamari calibrate surface`, so that a camera that was moved is noticed."
         return judged("surface", False, "No touched surface is known.", remedy, fatal=False)
     try:
-        seen = fit_surface(frame, workspace.surface_bounds, workspace.surface_tilt)
+        seen = fit_surface(frame, workspace.surface_bounds, workspace.surface_tilt, robot)
     except CalamariError as error:
         return Check("surface", "warning" if glossy else "error", error.message)
     error_m = float(np.abs(transform(invert(seen), touched)[:, 2]).max())

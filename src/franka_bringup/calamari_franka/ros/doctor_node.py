@@ -12,6 +12,7 @@ from tf2_msgs.msg import TFMessage
 from calamari_core import names
 from calamari_core.errors import CalamariError
 from calamari_core.names import CAMERAS, CameraNames
+from calamari_core.poses import Array
 from calamari_franka.doctor import checks
 from calamari_franka.doctor.checks import Check, judged
 from calamari_franka.ros import graph_checks
@@ -112,8 +113,9 @@ class DoctorNode(StackNode):
             remedy = "Start the arm's driver, under the same ROS_DOMAIN_ID."
             found = [checks.rate(names.ARM_POSE, stamps[-20:], _ARM_RATE, remedy)]
             found += self._arm_checks(arm)
+            robot = self._kinematics.bodies(now.joints) if (now := arm.reading()) else []
             for index, feed in enumerate(feeds):
-                found += self._camera_checks(index, feed)
+                found += self._camera_checks(index, feed, robot)
             return found
         finally:
             arm.close()
@@ -135,7 +137,7 @@ class DoctorNode(StackNode):
         if self._tool:
             yield checks.tool_grip(self._fingers.opening, finger_opening(self._tool))
 
-    def _camera_checks(self, index: int, feed: CameraFeed) -> Iterator[Check]:
+    def _camera_checks(self, index: int, feed: CameraFeed, robot: list[Array]) -> Iterator[Check]:
         camera, glossy = self._cameras[index], self._cell.spec.glossy
         yield graph_checks.image_qos(self, camera)
         yield checks.rate(camera.color, feed.stamps, _CAMERA_RATE, "Start the camera, on USB 3.")
@@ -160,7 +162,7 @@ class DoctorNode(StackNode):
         may_lack_depth = glossy or frame.camera.mount is not None
         yield checks.depth_coverage(CAMERAS[index], frame, not may_lack_depth)
         if index == 0:
-            yield checks.surface(frame, self._workspace, self._touched, glossy)
+            yield checks.surface(frame, robot, self._workspace, self._touched, glossy)
 
 
 def main() -> None:
