@@ -19,6 +19,7 @@ CALAMARI = [sys.executable, "-m", "calamari_bringup"]
 parser = argparse.ArgumentParser()
 parser.add_argument("--cell", help="default: the simulator")
 parser.add_argument("--seed", default="0")
+parser.add_argument("--scene", default="stack", help="of the objects, for the simulator")
 parser.add_argument("--tool", default="sponge")
 parser.add_argument("--object", default="the red one")
 parser.add_argument("--onto", default="the blue one")
@@ -40,7 +41,7 @@ def nodes(*command: str) -> Iterator[Commander]:
             process.terminate()
 
 
-with nodes("stack") as robot:
+with nodes("stack", *([] if arguments.cell else ["--scene", arguments.scene])) as robot:
     robot.reorient(arguments.object, onto=arguments.onto)
     print(robot.result().message)
 

@@ -1,5 +1,6 @@
 """The `calamari` command: parses arguments, runs one command, and prints its result."""
 
+import contextlib
 import importlib
 import json
 import sys
@@ -22,7 +23,8 @@ def main() -> NoReturn:
     try:
         # Imported late, because torch and ROS take seconds and `--help` needs neither.
         command = getattr(importlib.import_module(f"calamari_bringup.commands.{module}"), function)
-        result = {"status": Code.SUCCEEDED, **command(arguments)}
+        with contextlib.redirect_stdout(sys.stderr):  # Ray and Viser print their logs.
+            result = {"status": Code.SUCCEEDED, **command(arguments)}
     except CalamariError as error:
         result = {"status": error.code, "message": error.message}
     except OSError as error:

@@ -1,8 +1,6 @@
 """A Viser server that only its own page, on this computer, can talk to."""
 
-import contextlib
 import http
-import sys
 from collections.abc import Callable
 from typing import Any
 from unittest import mock
@@ -22,10 +20,7 @@ class LocalServer(viser.ViserServer):
         def guarded(*arguments: Any, process_request: Callable[..., Any], **options: Any) -> Any:
             return serve(*arguments, process_request=_guard(process_request), **options)
 
-        with (
-            mock.patch.object(websockets.asyncio.server, "serve", guarded),
-            contextlib.redirect_stdout(sys.stderr),
-        ):
+        with mock.patch.object(websockets.asyncio.server, "serve", guarded):
             super().__init__(_HOST, port, verbose=False)
         self.gui.configure_theme(show_logo=False, show_share_button=False, control_width="large")
 
@@ -35,10 +30,6 @@ class LocalServer(viser.ViserServer):
 
     def request_share_url(self, verbose: bool = True) -> None:
         """Viser would open a tunnel to the internet."""
-
-    def stop(self) -> None:
-        with contextlib.redirect_stdout(sys.stderr):
-            super().stop()
 
 
 def _guard(answer: Callable[..., Any]) -> Callable[..., Any]:

@@ -9,6 +9,7 @@ import sys
 import psutil
 from ray.cluster_utils import Cluster
 
+sys.stdout = sys.stderr  # Standard output is the command's.
 cluster = Cluster(head_node_args={"num_cpus": 1, "include_dashboard": False}, initialize_head=True)
 try:
     other = cluster.add_node(num_cpus=1)
