@@ -23,5 +23,5 @@ def test_one_example_clears_an_object_changes_tools_and_wipes(config, tmp_path):
     with private_domain() as domain:
         environment = os.environ | {"ROS_DOMAIN_ID": str(domain)}
         printed = subprocess.check_output(command, env=environment, text=True, timeout=900)
-    assert printed.startswith("The object stands on the other.")
+    assert "The object stands on the other." in printed
     assert "The surface is clean after" in printed

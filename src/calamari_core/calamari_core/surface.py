@@ -15,6 +15,7 @@ from calamari_core.poses import Array, Pose, invert, planar_pose, pose_on_plane,
 
 MAX_TILT = 0.351  # rad; a steeper plane is a wall, unless the workspace lets the hand lean.
 _MIN_POINTS, _ENOUGH_POINTS = 100, 600
+_AROUND = 0.15  # m
 _MIN_SUPPORT = 0.15  # Share of the depth points that must lie on the plane.
 MIN_OBJECT_HEIGHT = 0.007  # m
 MOUNT = 0.14  # m around the base's axis; what is there is the robot's stand.
@@ -33,10 +34,10 @@ def fit_surface(
 
     `robot` is convex bodies (N, 3) to leave out: over a small surface, they can outweigh it.
     """
-    camera = frame.camera
+    camera, fine = frame.camera, max(1, frame.camera.width // 320)
     points = _points_within(frame, bounds, robot, max(1, camera.width // 128))
-    if len(points) < _ENOUGH_POINTS:
-        points = _points_within(frame, bounds, robot, max(1, camera.width // 320))
+    if is_small := len(points) < _ENOUGH_POINTS:
+        points = _points_within(frame, bounds, robot, fine)
     up = camera.base_from_camera[2, :3] if camera.calibrated else None
     plane, support = _dominant_plane(points, up, max_tilt)
     if plane is None or support < _MIN_SUPPORT * len(points):
@@ -51,6 +52,9 @@ def fit_surface(
     if higher is not None and higher_support > 0.2 * support:
         plane = higher
     center = points[_near(points, plane[None])[0]].mean(axis=0)
+    if is_small and bounds is not None:  # Its tilt is degrees off; the plane around it settles it.
+        around = bounds + np.array([[-_AROUND], [_AROUND]])
+        plane = _refined(plane, _points_within(frame, around, robot, fine))[0]
     origin = transform(camera.base_from_camera, center / (center @ plane))
     return pose_on_plane(origin, camera.base_from_camera[:3, :3] @ -plane)
 
@@ -91,12 +95,17 @@ def _dominant_plane(
     if not len(planes):
         return None, 0
     plane = planes[_near(points[:: 1 + len(points) // 2000], planes).sum(axis=1).argmax()]
+    plane, support = _refined(plane, points)
+    is_too_steep = up is not None and -plane @ up < np.cos(max_tilt) * np.linalg.norm(plane)
+    return (None, 0) if is_too_steep else (plane, support)
+
+
+def _refined(plane: Array, points: Array) -> tuple[Array, int]:
     for _ in range(4):
         inliers = points[_near(points, plane[None])[0]]
         # Stereo noise is even in inverse depth, where a plane is linear in the pixel.
         plane = np.linalg.lstsq(inliers / inliers[:, 2:], 1 / inliers[:, 2], rcond=None)[0]
-    is_too_steep = up is not None and -plane @ up < np.cos(max_tilt) * np.linalg.norm(plane)
-    return (None, 0) if is_too_steep else (plane, len(inliers))
+    return plane, len(inliers)
 
 
 def in_sight(robot: Sequence[Array], camera: Camera) -> list[Array]:

@@ -37,6 +37,12 @@ def test_a_tool_that_hides_most_of_a_small_surface_is_not_taken_for_it(table_fra
     assert SurfaceMemory(frame, small, [tool]).grid.middle[2, 3] == pytest.approx(0.05, abs=0.003)
 
 
+@pytest.mark.parametrize("x", [0.4, 0.5, 0.6])
+def test_a_small_surface_is_level_within_a_fifth_of_a_degree(table_frame, x):
+    small = Workspace(surface_x=(x, x + 0.08), surface_y=(0, 0.08))
+    assert np.degrees(np.arccos(fit_surface(table_frame(), small.surface_bounds)[2, 2])) < 0.2
+
+
 def test_a_surface_of_which_nothing_was_seen_does_not_pass_for_clean(table_frame):
     memory = SurfaceMemory(table_frame(), Workspace())
     memory.update(table_frame(0.3), [], Query("wipe"))
