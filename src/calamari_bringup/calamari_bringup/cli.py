@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import json
+import os
 import sys
 from typing import Any, NoReturn
 
@@ -19,6 +20,8 @@ _EXIT_STATUS: dict[str, int] = {
 
 def main() -> NoReturn:
     arguments = parse_arguments(sys.argv[1:])
+    if "AMENT_PREFIX_PATH" not in os.environ:  # A wheel has no set-up script to source.
+        os.environ.update(AMENT_PREFIX_PATH=sys.prefix, ROS_DISTRO="jazzy")
     module, function = arguments.handler.split(".")
     try:
         # Imported late, because torch and ROS take seconds and `--help` needs neither.

@@ -11,6 +11,7 @@ from calamari_core.poses import Array
 MIN_POINTS, MAX_VIEWS = 60, 8
 MIN_SIZE, MAX_SIZE = 0.02, 0.5  # m across; the working range, 3 to 35 cm, with room for noise.
 TALL_ENOUGH = 0.98  # A pose with this share of the greatest stable height counts as tallest.
+_MOST_POINTS = 20_000  # of a view; no predictor uses more.
 _MIN_HEIGHT = 0.004  # m
 _SUNKEN = 0.03  # m below the table; depth noise does not reach so far.
 
@@ -28,7 +29,7 @@ def usable_views(views: Sequence[View]) -> list[View]:
         raise bad_input(f"Give 1 to {MAX_VIEWS} views of the object.")
     if not all(np.isfinite(view.viewpoint).all() and view.viewpoint[2] > 0 for view in views):
         raise bad_input("A viewpoint is not above the table. Give the camera's position in metres.")
-    finite = [View(points[np.isfinite(points).all(axis=1)], eye) for points, eye in views]
+    finite = [View(_thinned(points[np.isfinite(points.sum(axis=1))]), eye) for points, eye in views]
     points = np.vstack([view.points for view in finite])
     if len(points) < MIN_POINTS:
         raise bad_input(
@@ -49,3 +50,9 @@ def usable_views(views: Sequence[View]) -> list[View]:
     if high[2] < _MIN_HEIGHT:
         raise bad_input("The cloud is flat on the table. Give the points of an object on it.")
     return [view for view in finite if len(view.points) >= MIN_POINTS / MAX_VIEWS]
+
+
+def _thinned(points: Array) -> Array:
+    if len(points) <= _MOST_POINTS:
+        return points
+    return np.random.default_rng(0).choice(points, _MOST_POINTS, replace=False)

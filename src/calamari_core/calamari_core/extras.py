@@ -12,6 +12,5 @@ def require_extra(module: str, feature: str) -> Any:
     except ModuleNotFoundError as error:
         raise CalamariError(
             Code.NOT_READY,
-            f"{feature} needs `{error.name}`. In the checkout, run: ./calamari exec pip install -r "
-            "requirements/extras.txt",
+            f"{feature} needs `{error.name}`. Run: calamari exec pip install {error.name}",
         ) from None

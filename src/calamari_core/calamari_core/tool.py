@@ -40,6 +40,7 @@ from calamari_core.settings import (
 
 MIN_SIZE, MAX_SIZE = 0.002, 0.6
 FACE_DEPTH = 0.0015  # A head's lowest 1.5 mm are its contact face.
+_MOST_VERTICES = 650
 _PAD_GIVE = 0.0008  # m of gap that a pad still closes.
 FINGERTIP_REACH = 0.012  # The fingertips end this far beyond the TCP.
 Tilt = Annotated[float, Field(ge=-0.3, le=0.3)]
@@ -192,7 +193,7 @@ def _head_from_mesh(path: Path, scale: float) -> Array:
     """The hull of a z-up mesh, moved so that its contact face is centred on the origin."""
     import trimesh
 
-    vertices = np.asarray(load_mesh(path, "tool mesh").vertices) * scale
+    vertices = _outermost(np.asarray(load_mesh(path, "tool mesh").vertices) * scale)
     hull = ConvexHull(vertices)
     size = np.ptp(vertices, axis=0).max()
     if not 5 * MIN_SIZE <= size <= MAX_SIZE:
@@ -209,3 +210,17 @@ def _head_from_mesh(path: Path, scale: float) -> Array:
     face = points[points[:, 2] <= FACE_DEPTH + 1e-9]
     center = cv2.minAreaRect(face[:, :2].astype(np.float32))[0]
     return np.asarray(points - (*center, 0))
+
+
+def _outermost(vertices: Array) -> Array:
+    """A few hundred that span nearly the same hull, since every look and plan handles them all."""
+    if len(vertices) <= _MOST_VERTICES:
+        return vertices
+    import trimesh
+
+    size = np.ptp(vertices, axis=0)
+    # Scaled to a cube, so that a long, flat tool gets as many on each side.
+    unit = ((vertices - vertices.min(axis=0)) / size).astype(np.float32)
+    directions = np.vstack([trimesh.creation.icosphere(3).vertices, np.eye(3), -np.eye(3)])
+    chosen = [(unit @ direction).argmax() for direction in directions.astype(np.float32)]
+    return np.asarray(vertices[np.unique(chosen)])

@@ -87,6 +87,26 @@ def test_a_mesh_gives_the_same_face_as_its_dimensions(tmp_path, suffix):
     np.testing.assert_allclose(np.abs(face.corners), [(0.035, 0.075, 0)] * 4, atol=1e-6)
 
 
+@pytest.mark.parametrize("suffix", ["stl", "obj", "ply", "glb"])
+def test_a_mesh_of_two_parts_with_holes_gives_the_face_of_the_whole(tmp_path, suffix):
+    half = trimesh.creation.box((0.075, 0.07, 0.03))
+    half.update_faces(half.face_normals[:, 2] < 0.5)
+    parts = [half.copy().apply_translation((x, 0, 0)) for x in (0, 0.075)]
+    trimesh.Scene(parts).export(tmp_path / f"a b.{suffix}")
+    face = load(tmp_path, TOOL.replace(HEAD, f"mesh: a b.{suffix}")).face
+    assert (face.length, face.width) == pytest.approx((0.15, 0.07))
+
+
+def test_a_fine_mesh_keeps_its_shape_within_a_millimetre_on_few_vertices(tmp_path):
+    radii = np.array([0.075, 0.035, 0.015])
+    trimesh.creation.icosphere(5).apply_scale(radii).export(tmp_path / "a.ply")
+    (head,) = load(tmp_path, TOOL.replace(HEAD, "mesh: a.ply")).parts
+    directions = trimesh.unitize(np.random.default_rng(0).normal(size=(500, 3)))
+    reach = ((head - (0, 0, radii[2])) @ directions.T).max(axis=0)
+    np.testing.assert_allclose(reach, np.linalg.norm(directions * radii, axis=1), atol=0.001)
+    assert len(head) < 1000
+
+
 def test_a_round_tool_does_not_cover_its_corners(tmp_path):
     trimesh.creation.cylinder(0.04, 0.03).export(tmp_path / "a.stl")
     tool = load(tmp_path, TOOL.replace(HEAD, "mesh: a.stl"))

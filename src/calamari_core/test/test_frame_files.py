@@ -33,6 +33,10 @@ def test_float_metres_with_nan_equal_millimetres_with_zeros(tmp_path, name):
     np.testing.assert_allclose(frame.depth, load(tmp_path, depth=millimetres).depth, rtol=1e-6)
 
 
+def test_grey_is_read_as_colour(tmp_path):
+    assert (load(tmp_path, color=COLOR[..., 1]).color == 100).all()
+
+
 def test_alpha_is_dropped(tmp_path):
     frame = load(tmp_path, color=np.dstack([COLOR, np.full((48, 64), 255, np.uint8)]))
     np.testing.assert_array_equal(frame.color, COLOR)

@@ -9,11 +9,11 @@ from sensor_msgs.msg import CameraInfo, Image
 from tf2_msgs.msg import TFMessage
 
 from calamari_core import names
-from calamari_core.camera import Camera, Frame, make_frame
+from calamari_core.camera import Camera, Frame
 from calamari_core.poses import Pose, invert
 from calamari_ros import qos
 from calamari_ros.convert import from_transform, stamp_of
-from calamari_ros.images import from_image
+from calamari_ros.images import from_camera_topics
 from calamari_ros.node import SILENCE_TIMEOUT, StackNode, silent
 
 SAME_MOMENT = 0.04  # s between a colour image and its depth
@@ -119,8 +119,7 @@ class CameraFeed:
         pose = pose if self._placed else np.eye(4)
         assert pose is not None
         camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose, self._placed, on_hand)
-        frame = make_frame(from_image(pair[0]), from_image(pair[1]), camera, np.array(info.d))
-        return stamp_of(pair[0].header), frame
+        return stamp_of(pair[0].header), from_camera_topics(*pair, info, camera)
 
     def _on_hand(self) -> Pose | None:
         optical = self._infos[0].header.frame_id

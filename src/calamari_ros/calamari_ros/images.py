@@ -6,7 +6,7 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
-from calamari_core.camera import Camera
+from calamari_core.camera import Camera, Frame, make_frame
 from calamari_core.errors import bad_input
 from calamari_core.poses import Array
 
@@ -20,6 +20,7 @@ _ENCODINGS: dict[str, tuple[str, int, list[int] | int]] = {
     "16UC1": ("u2", 1, 0),
     "32FC1": ("f4", 1, 0),
 }
+_LENSES = ("plumb_bob", "rational_polynomial")
 
 
 def to_image(header: Header, pixels: Array, encoding: str) -> Image:
@@ -41,6 +42,20 @@ def from_image(message: Image) -> Array:
     shape = (message.height, message.width, channels)
     pixels: Array = np.ndarray(shape, dtype, message.data, strides=strides)
     return np.ascontiguousarray(pixels[..., order], kind)
+
+
+def from_camera_topics(color: Image, depth: Image, info: CameraInfo, camera: Camera) -> Frame:
+    if len(frames := {color.header.frame_id, depth.header.frame_id} - {""}) > 1:
+        raise bad_input(
+            f"Colour and depth are in different frames ({' and '.join(sorted(frames))}). "
+            "Use depth aligned to colour."
+        )
+    if np.any(info.d) and info.distortion_model not in _LENSES:
+        raise bad_input(
+            f"The camera's distortion model is `{info.distortion_model}`. Calibrate it as "
+            f"{' or '.join(_LENSES)}, or rectify its images."
+        )
+    return make_frame(from_image(color), from_image(depth), camera, np.array(info.d))
 
 
 def to_camera_info(header: Header, camera: Camera) -> CameraInfo:

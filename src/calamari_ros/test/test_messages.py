@@ -2,14 +2,15 @@ import struct
 
 import numpy as np
 import pytest
-from sensor_msgs.msg import Image, JointState, PointCloud2, PointField
+from sensor_msgs.msg import CameraInfo, Image, JointState, PointCloud2, PointField
 from std_msgs.msg import Header
 
+from calamari_core.camera import Camera
 from calamari_core.errors import CalamariError
 from calamari_core.names import JOINTS
 from calamari_core.poses import planar_pose
 from calamari_ros import convert
-from calamari_ros.images import from_cloud, from_image, to_cloud
+from calamari_ros.images import from_camera_topics, from_cloud, from_image, to_cloud, to_image
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,18 @@ def test_images_decode_with_padded_rows(encoding, pixel, big_endian, expected):
 def test_an_unknown_encoding_is_named():
     with pytest.raises(CalamariError, match="yuv422"):
         from_image(Image(encoding="yuv422"))
+
+
+@pytest.mark.parametrize(
+    ("depth_frame", "lens", "cause"),
+    [("depth", "plumb_bob", "aligned to colour"), ("color", "equidistant", "equidistant")],
+)
+def test_unaligned_depth_and_a_fisheye_are_named(depth_frame, lens, cause):
+    camera = Camera(4, 3, np.array([[5, 0, 2], [0, 5, 1], [0, 0, 1.0]]), np.eye(4))
+    color = to_image(Header(frame_id="color"), np.zeros((3, 4, 3), np.uint8), "rgb8")
+    depth = to_image(Header(frame_id=depth_frame), np.ones((3, 4), np.float32), "32FC1")
+    with pytest.raises(CalamariError, match=cause):
+        from_camera_topics(color, depth, CameraInfo(distortion_model=lens, d=[0.1] * 4), camera)
 
 
 def test_the_cloud_packs_points_and_colours_as_rviz_reads_them():

@@ -72,11 +72,13 @@ def _in_simulation(arguments: Namespace) -> dict[str, Any]:
         weights = usable_paper_weights(arguments.weights)
     elif method not in ("oracle", "raster", "random"):
         weights = chosen.weights(arguments.weights)
-    from calamari_bench import flow, methods, scoring, speed
+    from calamari_bench import flow, methods, scoring
 
     setup = methods.Setup(chosen.tasks, chosen.tool, chosen.scene, method, weights)
     if timing:
-        return {"rows": speed.measure(setup, arguments.seed, chosen.instruction)}
+        from calamari_bringup.commands import speed
+
+        return speed.bench(chosen, setup, arguments.seed)
     if arguments.task == "flow":
         return flow.measure(setup, seeds, chosen.instruction)
     return scoring.benchmark(setup, seeds, chosen.instruction)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
+from pathlib import Path
 from typing import Any, NoReturn
 
 from calamari_core.errors import bad_input
@@ -34,7 +35,8 @@ def test(_: Namespace) -> dict[str, Any]:
 def execute(arguments: Namespace) -> NoReturn:
     if not arguments.command:
         raise bad_input("There is nothing to run. Try `calamari exec python`.")
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     try:
-        os.execvpe(arguments.command[0], arguments.command, os.environ | dds_environment())
+        os.execvpe(arguments.command[0], arguments.command, os.environ | dds_environment() | path)
     except FileNotFoundError:
         raise bad_input(f"`{arguments.command[0]}` is not installed. Check its name.") from None

@@ -12,14 +12,14 @@ from rosbags.highlevel import AnyReader
 
 from calamari_core import names
 from calamari_core.calibration_files import Calibration
-from calamari_core.camera import Camera, make_frame
+from calamari_core.camera import Camera
 from calamari_core.errors import CalamariError, bad_input
 from calamari_core.protocols import COMMAND_PERIOD, ArmReading
 from calamari_episodes.episode import Shot
 from calamari_episodes.messages import TYPES
 from calamari_ros import convert
 from calamari_ros.camera_feed import SAME_MOMENT, StaticTransforms
-from calamari_ros.images import from_image
+from calamari_ros.images import from_camera_topics
 
 _CAMERA = (names.CAMERA.color, names.CAMERA.depth, names.CAMERA.color_info)
 _ARM = (names.ARM_POSE, names.ARM_WRENCH, names.ARM_JOINTS)
@@ -104,9 +104,7 @@ def _shot(
             else:
                 continue
         camera = Camera(info.width, info.height, info.k.reshape(3, 3), pose, True, on_hand)
-        return Shot(
-            stamp, make_frame(from_image(color), from_image(depth), camera, info.d), arm.joints
-        )
+        return Shot(stamp, from_camera_topics(color, depth, info, camera), arm.joints)
     raise bad_input(
         f"No transform in the bag places `{optical}`. Give --cell, whose calibration does."
     )

@@ -1,10 +1,8 @@
-"""Timings of the stack's hot paths, beside a peer where there is one."""
+"""The planner's step, beside pytorch_mppi's."""
 
-import contextlib
 import statistics
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pytorch_mppi
@@ -12,16 +10,15 @@ import torch
 from torch import Tensor
 
 from calamari_bench.local import LocalArm
-from calamari_bench.methods import BRIDGE, Setup, learned_policy
+from calamari_bench.methods import Setup
+from calamari_bench.speed.timing import Row, median_ms, row
 from calamari_core.poses import Array, Pose
-from calamari_core.protocols import ArmState, Query
-from calamari_motion.kinematics import Kinematics
+from calamari_core.protocols import ArmState
 from calamari_mppi.mppi import Mppi, bounded, weighted_costs
 from calamari_mppi.problem import OBSTACLES, Problem, Rollouts, unpack
 from calamari_mppi.reacher import Reacher
 from calamari_mppi.settings import MppiSettings, SlideSettings
-from calamari_sim.renderer import Renderer
-from calamari_sim.scene import draw_scene, name_target
+from calamari_sim.scene import draw_scene
 from calamari_sim.simulator import Simulator
 
 _START = np.array([0.12, -0.05, 0, 0.6])
@@ -29,39 +26,13 @@ _DRIVE_TIME = 3.0  # s
 _PEER_NOISES = (0.25, 0.5, 1.0, 2.0)  # Shares of the largest action; its best one counts.
 
 
-def measure(setup: Setup, seed: int, instruction: str) -> list[dict[str, Any]]:
-    return [
-        _contact_goal(setup, seed, instruction),
-        _planner_step(setup, 1000, 1),
-        _planner_step(setup, 1024, 16),
-        _control_step(setup, seed),
-    ]
+def rows(setup: Setup, seed: int) -> Iterator[Row]:
+    yield _planner_step(setup, 1000, 1)
+    yield _planner_step(setup, 1024, 16)
+    yield _control_step(setup, seed)
 
 
-def _median_ms(call: Callable[[], object], repeats: int) -> float:
-    durations = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        call()
-        durations.append(time.perf_counter() - started)
-    return 1000 * statistics.median(durations)
-
-
-def _contact_goal(setup: Setup, seed: int, instruction: str) -> dict[str, Any]:
-    """A first look, which also fits the surface, so it is the slowest kind."""
-    policy = learned_policy(setup.weights, setup.bridge.workspace)
-    instruction, target = name_target(setup.scene, instruction, seed)
-    simulator = Simulator(
-        draw_scene(setup.scene, seed, setup.tool, target), setup.tool, BRIDGE.impedance
-    )
-    with contextlib.closing(Renderer(simulator)) as camera:
-        frame = camera.render(simulator.data.qpos, simulator.specks_left)
-    robot = Kinematics(setup.tool).bodies(simulator.reading.joints)
-    ours = _median_ms(lambda: policy.predict(frame, robot, Query(instruction)), 20)
-    return {"name": "contact_goal", "ours_ms": ours, "peer": None, "peer_ms": None}
-
-
-def _planner_step(setup: Setup, samples: int, horizon: int) -> dict[str, Any]:
+def _planner_step(setup: Setup, samples: int, horizon: int) -> Row:
     """Both plan through a goal to the next, beside an obstacle, and then drive an ideal tool."""
     settings = MppiSettings(samples=samples, horizon=horizon)
     mppi = Mppi(settings, SlideSettings(), setup.tool)
@@ -84,12 +55,12 @@ def _planner_step(setup: Setup, samples: int, horizon: int) -> dict[str, Any]:
 
     torch.manual_seed(0)
     first = torch.tensor([*_START, *[0.0] * 9], dtype=torch.float32)
-    row: dict[str, Any] = {"name": f"mppi_{samples}x{horizon}", "peer": "pytorch_mppi"}
-    row |= {"ours_cost": drive(ours), "peer_cost": min(drive(peer.command) for peer in peers)}
-    return row | {
-        "ours_ms": _median_ms(lambda: mppi.step(_START), 300),
-        "peer_ms": _median_ms(lambda: peers[0].command(first), 60),
-    }
+    costs = {"ours_cost": drive(ours), "peer_cost": min(drive(peer.command) for peer in peers)}
+    own, other = (
+        median_ms(lambda: mppi.step(_START), 300),
+        median_ms(lambda: peers[0].command(first), 60),
+    )
+    return row(f"mppi_{samples}x{horizon}", own, "pytorch_mppi", other) | costs
 
 
 def _peer(mppi: Mppi, problem: Problem, settings: MppiSettings, noise: float) -> pytorch_mppi.MPPI:
@@ -122,7 +93,7 @@ def _running_cost(state: Tensor, mppi: Mppi, problem: Problem) -> Tensor:
     return torch.stack(weighted_costs(rollouts, problem, mppi.parts, mppi.tuning[2:])).sum(0)[:, 0]
 
 
-def _control_step(setup: Setup, seed: int) -> dict[str, Any]:
+def _control_step(setup: Setup, seed: int) -> Row:
     """All that the default planner does for one command, on one core: the 99th percentile."""
     simulator = Simulator(
         draw_scene(setup.scene, seed, setup.tool), setup.tool, setup.bridge.impedance
@@ -136,8 +107,7 @@ def _control_step(setup: Setup, seed: int) -> dict[str, Any]:
         goal = setup.tool.face.at(simulator.scene.table.pose_at(x, y, 0))
         reacher.reach(goal, setup.tasks[0].force, False, True)
     torch.set_num_threads(threads)
-    slowest = 1000 * float(np.percentile(durations, 99))
-    return {"name": "control_step_p99", "ours_ms": slowest, "peer": None, "peer_ms": None}
+    return row("control_step_p99", 1000 * float(np.percentile(durations, 99)))
 
 
 class _TimedArm(LocalArm):

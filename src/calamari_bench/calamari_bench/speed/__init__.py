@@ -1,0 +1,1 @@
+"""`bench speed`: timings, beside a peer where there is one."""
