@@ -51,12 +51,18 @@ class Choices:
         return rig.here(nodes), instruction
 
     def weights(self, given: Path | None) -> Path:
-        path, is_taught = usable_weights(given), self.tasks[0].skill == "cover"
-        if is_taught and not any(each.answers(self.instruction) for each in lessons_in(path)):
+        path, task = usable_weights(given), self.tasks[0]
+        if task.skill != "cover":
+            return path
+        lessons = lessons_in(path)
+        if not any(each.answers(self.instruction) for each in lessons):
             raise bad_input(
                 f"These weights were not taught {self.instruction!r}. Run `teach` (or `collect`) "
                 "and `train`, and give the file as --weights."
             )
+        for lesson in lessons:
+            if any(map(lesson.answers, task.instructions)):
+                lesson.require_tool(self.tool)
         return path
 
     def recorded(self, seed: int, rig: Rig) -> Parameters:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import select
 import sys
+import termios
 from collections.abc import Iterator
 
 from calamari_bringup.rig import Rig
@@ -52,12 +53,12 @@ def is_private(rig: Rig) -> bool:
 
 def ask(client: StackNode, text: str) -> str:
     """Wait for a line. The node keeps spinning, and Ctrl-C still works."""
+    if sys.stdin.isatty():  # An Enter from before the question must not let the arm move.
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
     log(f"{text} Press Enter when ready, or Ctrl-C to leave.")
     client.wait_for(lambda: select.select([sys.stdin], [], [], 0)[0], float("inf"), "")
     line = b""
-    while not line.endswith(
-        b"\n"
-    ):  # Unbuffered, so that the next line stays for the next question.
+    while not line.endswith(b"\n"):  # Unbuffered, so that a pipe's next line stays in it.
         if not (byte := os.read(sys.stdin.fileno(), 1)):
             raise CalamariError(Code.DISABLED, "Nobody answered, so nothing moves. Use a terminal.")
         line += byte

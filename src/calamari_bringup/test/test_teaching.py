@@ -3,8 +3,12 @@
 import csv
 import io
 import json
+import os
+import pty
+import select
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,10 +17,11 @@ from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import Writer
 from safetensors.numpy import load_file
 
+from calamari_bringup.session import ask
 from calamari_core import names
 from calamari_core.camera import millimetres
-from calamari_episodes.bag import find_episodes, read_events, read_info
-from calamari_episodes.episode import Goal, Shot
+from calamari_episodes.bag import find_episodes, read_events, read_info, write_events
+from calamari_episodes.episode import Goal, Result, Shot
 from calamari_episodes.labelling import label
 from calamari_episodes.messages import TYPES
 from calamari_perception.shipped import SHIPPED_WEIGHTS
@@ -51,6 +56,22 @@ def test_teaching_leaves_the_shipped_network_as_it_was(weights):
     taught = load_file(weights)
     for name, value in load_file(SHIPPED_WEIGHTS).items():
         np.testing.assert_array_equal(taught[name], value)
+
+
+def test_guided_recordings_alone_make_no_new_network(demos, tmp_path):
+    out = tmp_path / "new.safetensors"
+    assert "untrained" in calamari("train", demos, "--from-scratch", "--out", out)["message"]
+
+
+def test_an_enter_from_before_the_question_does_not_answer_it(monkeypatch):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"early\n")
+    select.select([terminal], [], [])
+    node = Mock(wait_for=lambda *_: os.write(keyboard, b"late\n"))
+    with os.fdopen(terminal) as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert ask(node, "Stand clear.") == "late\n"
+    os.close(keyboard)
 
 
 def test_the_shipped_weights_do_not_pretend_to_paint():
@@ -107,7 +128,9 @@ def test_an_export_holds_lossless_depth_and_the_next_pose_as_the_action(demos, t
     parquet = pytest.importorskip("pyarrow.parquet")
     (tmp_path / "one").mkdir()
     (source := tmp_path / "one/a.mcap").symlink_to(find_episodes(demos)[0])
+    write_events(source.with_name("b.mcap"), read_info(source), [Result(code="stopped")])
     report = calamari("export", source.parent, "--out", tmp_path / "set", "--fps", 2)
+    assert report["left_out"] == [str(source.with_name("b.mcap"))]
     rows = parquet.read_table(tmp_path / "set/data/chunk-000/file-000.parquet").to_pylist()
     first = next(event for event in read_events(source) if isinstance(event, Shot))
     depth = Image.open(io.BytesIO(rows[0]["observation.depth"]["bytes"]))

@@ -20,6 +20,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from calamari_core.errors import CalamariError, Code
+from calamari_core.poses import planar_pose
 from calamari_episodes.bag import find_episodes
 from calamari_ros.network import private_domain
 from calamari_sim.scene import draw_scene
@@ -131,6 +132,15 @@ def test_the_client_starts_follows_and_cancels_a_goal(stack):
         with pytest.raises(CalamariError) as raised:
             robot.result()
     assert raised.value.code is Code.CANCELLED
+
+
+def test_a_new_client_can_use_the_arm_at_once(stack):
+    with Commander() as robot:
+        pose = robot.arm.state().base_from_target
+    with Commander() as robot:
+        robot.arm.follow_path([planar_pose(0, 0, 0.03) @ pose])
+        rise = robot.arm.state().base_from_target[2, 3] - pose[2, 3]
+    assert rise == pytest.approx(0.03, abs=0.002)
 
 
 def test_the_example_with_its_own_goal_draws_its_stroke(stack, config, sponge):

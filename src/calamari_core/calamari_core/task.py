@@ -18,6 +18,7 @@ _PROFILES = {  # The paper's, for rigid and for compliant tools. Current CRISP a
     "paper_compliant": (2000, 2000, 1000, 100, 200, 200),
 }
 MAX_WORDS, MAX_CHARACTERS = 32, 300
+_FILLERS = ("please", "the", "a", "an")
 
 
 class Task(Settings):
@@ -56,9 +57,17 @@ class Task(Settings):
             )
 
 
-def task_for(skill: str, tasks: Sequence[Task], tool: Tool | None) -> Task:
+def task_for(skill: str, instruction: str, tasks: Sequence[Task], tool: Tool | None) -> Task:
     """The first task with this skill. Raises if there is none, or if the tool does not suit it."""
+    if skill == "cover":  # All taught tasks have it, each with its own tool and force.
+        tasks = [task for task in tasks if is_among(instruction, task.instructions)]
     task = next((task for task in tasks if task.skill == skill), None)
+    if task is None and skill == "cover":
+        raise CalamariError(
+            Code.UNSUPPORTED_INSTRUCTION,
+            f"The weights were taught {instruction!r}, but no task file in use lists it. Start "
+            "the nodes with its task, or add it to that task's `instructions`.",
+        )
     if task is None:
         raise CalamariError(
             Code.UNSUPPORTED_INSTRUCTION,
@@ -87,6 +96,15 @@ def instruction_words(instruction: str) -> list[str]:
     if not words:
         raise bad_input('The instruction is empty. Say what to do, such as "wipe the dots up".')
     return words
+
+
+def is_among(instruction: str, known: Sequence[str]) -> bool:
+    """Word for word, apart from fillers: a near match may well ask for the opposite."""
+
+    def gist(text: str) -> list[str]:
+        return [word for word in instruction_words(text) if word not in _FILLERS]
+
+    return gist(instruction) in map(gist, known)
 
 
 def require_target(view: Prediction) -> None:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from calamari_core.errors import bad_input
-from calamari_core.task import instruction_words
+from calamari_core.errors import CalamariError, Code, bad_input
+from calamari_core.task import is_among
+from calamari_core.tool import Tool
 from calamari_core.weights_file import check_weights
 
-_FILLERS = ("please", "the", "a", "an")
+_SAME_FACE = 0.002  # m
 
 
 class Lesson(BaseModel):
@@ -18,8 +19,17 @@ class Lesson(BaseModel):
     face: tuple[float, float]  # m; the length and width of the tool that it was taught with
 
     def answers(self, instruction: str) -> bool:
-        """Only to its own words: a near match may well ask for the opposite."""
-        return _gist(instruction) in map(_gist, self.instructions)
+        return is_among(instruction, self.instructions)
+
+    def require_tool(self, tool: Tool) -> None:
+        """Its lanes are laid for that face, so a wider one would stray outside the region."""
+        own = (tool.face.length, tool.face.width)
+        if max(abs(a - b) for a, b in zip(own, self.face, strict=True)) > _SAME_FACE:
+            raise CalamariError(
+                Code.WRONG_TOOL,
+                f"`{self.name}` was taught with a face of {self.face[0]:.3f} by {self.face[1]:.3f} "
+                f"m, unlike that of {tool.name}. Use that tool, or teach it with this one.",
+            )
 
 
 def lessons_in(weights: Path) -> Sequence[Lesson]:
@@ -28,7 +38,3 @@ def lessons_in(weights: Path) -> Sequence[Lesson]:
         return TypeAdapter(list[Lesson]).validate_json(text)
     except ValidationError:
         raise bad_input(f"The list of tasks in {weights} is damaged. Train it again.") from None
-
-
-def _gist(instruction: str) -> list[str]:
-    return [word for word in instruction_words(instruction) if word not in _FILLERS]

@@ -5,7 +5,8 @@ import pytest
 import trimesh
 
 from calamari_core.errors import CalamariError, Code
-from calamari_core.task import instruction_words, load_task
+from calamari_core.task import Task, instruction_words, load_task, task_for
+from calamari_core.taught import Lesson
 from calamari_core.tool import load_tool
 
 TOOL = """kind: wiper
@@ -119,6 +120,22 @@ def test_a_task_refuses_a_tool_of_another_kind(config, tmp_path):
             load(tmp_path, TOOL.replace("wiper", "saw"))
         )
     assert raised.value.code is Code.WRONG_TOOL
+
+
+def test_each_taught_instruction_gets_its_own_task(sponge):
+    paint, glue = (
+        Task(skill="cover", tool_kind="wiper", force=force, goal_limit=9, instructions=[text])
+        for text, force in (("paint the part", 5), ("glue the part", 3))
+    )
+    assert task_for("cover", "Glue a part, please", [paint, glue], sponge) is glue
+    with pytest.raises(CalamariError, match="no task file"):
+        task_for("cover", "glue the part", [paint], sponge)
+
+
+def test_a_lesson_refuses_another_face(sponge):
+    Lesson(name="a", instructions=(), face=(0.151, 0.07)).require_tool(sponge)
+    with pytest.raises(CalamariError, match="taught with a face"):
+        Lesson(name="a", instructions=(), face=(0.15, 0.06)).require_tool(sponge)
 
 
 def test_instructions_ignore_case_and_punctuation():

@@ -7,6 +7,7 @@ Contact is therefore found from the tool's height. A force that is felt only wid
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -43,7 +44,7 @@ class Labels:
     first_touch: float  # s
     outcome: str  # The result's code
 
-    @property
+    @cached_property
     def contact(self) -> Array:
         """The share (rows, columns) of each cell that was touched."""
         return self.grid.coverage(patch.corners for stroke in self.strokes for patch in stroke)
@@ -78,7 +79,13 @@ def label(path: Path) -> Labels:
     spells = np.flatnonzero(np.diff(touching, prepend=False, append=False)).reshape(-1, 2)
     strokes = [_stroke(places[start:end], info.tool, grid) for start, end in spells]
     began = readings[spells[0, 0]].stamp
-    return Labels(info, info.tool, shot.frame, robot, grid, strokes, began, outcome)
+    labels = Labels(info, info.tool, shot.frame, robot, grid, strokes, began, outcome)
+    if not labels.contact.any():
+        raise bad_input(
+            f"In {path} the tool touched only outside the workspace's surface. Widen that, or "
+            "remove the recording."
+        )
+    return labels
 
 
 def _touching(

@@ -4,7 +4,9 @@ LeRobot itself pins another torch and hub client, so its files are written with 
 """
 
 import io
+import itertools
 import json
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,12 +20,12 @@ from pyarrow import parquet
 from tqdm import tqdm
 
 from calamari_core.camera import millimetres
-from calamari_core.errors import bad_input
+from calamari_core.errors import Code, bad_input
 from calamari_core.names import JOINTS
 from calamari_core.poses import Array, quaternion_of
 from calamari_core.protocols import ArmReading
 from calamari_episodes.bag import read_events, read_info
-from calamari_episodes.episode import Shot
+from calamari_episodes.episode import Result, Shot
 
 _POSE = ("x", "y", "z", "qx", "qy", "qz", "qw")
 _VECTORS = {
@@ -37,11 +39,14 @@ _DATA = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 _FILES_PER_CHUNK = 1000
 
 
-def export(paths: Sequence[Path], out: Path, fps: int) -> dict[str, int]:
-    """The folder appears whole or not at all."""
+def export(paths: Sequence[Path], out: Path, fps: int) -> dict[str, Any]:
+    """The folder appears whole or not at all. Runs that failed are no demonstrations."""
+    failed = [path for path in paths if not _succeeded(path)]
+    if not (paths := sorted(set(paths) - set(failed))):
+        raise bad_input("None of the recordings ended with `succeeded`. Record some that do.")
     instructions = [read_info(path).instruction for path in paths]
     tasks, episodes, vectors = list(dict.fromkeys(instructions)), list[dict[str, Any]](), []
-    size, total = None, 0
+    size, total, pixels = None, 0, {_COLOR: list[Array](), _DEPTH: []}
     with TemporaryDirectory(dir=out.parent, prefix=".") as scratch:
         root = Path(scratch, out.name)
         for index, path in enumerate(tqdm(paths, "Exporting", unit="episode")):
@@ -50,6 +55,8 @@ def export(paths: Sequence[Path], out: Path, fps: int) -> dict[str, int]:
                 raise bad_input(f"The images of {path} differ in size. Export it by itself.")
             count, (chunk, file) = len(columns["action"]), divmod(index, _FILES_PER_CHUNK)
             vectors.append({name: np.array(columns[name]) for name in _VECTORS})
+            for name, rows in pixels.items():
+                rows.append(_some_pixels(columns[name][count // 2]))
             steps, task = np.arange(count), tasks.index(instructions[index])
             numbers = (steps, 0 * steps + index, total + steps, 0 * steps + task)
             columns |= dict(zip(_INDICES, numbers, strict=True))
@@ -74,10 +81,22 @@ def export(paths: Sequence[Path], out: Path, fps: int) -> dict[str, int]:
         pd.DataFrame({"task_index": range(len(tasks))}, tasks).to_parquet(meta / "tasks.parquet")
         totals = {"total_episodes": len(paths), "total_frames": total, "total_tasks": len(tasks)}
         stats = {name: _stats(np.vstack([v[name] for v in vectors])) for name in _VECTORS}
+        stats |= {name: _stats(np.vstack(rows)[..., None, None]) for name, rows in pixels.items()}
         (meta / "info.json").write_text(json.dumps(_info(totals, fps, size), indent=2))
         (meta / "stats.json").write_text(json.dumps(stats, indent=2))
         root.rename(out)
-    return {"episodes": len(paths), "frames": total}
+    return {"episodes": len(paths), "frames": total, "left_out": list(map(str, failed))}
+
+
+def _succeeded(path: Path) -> bool:
+    (last,) = deque(read_events(path, shots=False), maxlen=1)
+    return isinstance(last, Result) and last.code == Code.SUCCEEDED
+
+
+def _some_pixels(png: dict[str, Any]) -> Array:
+    """(N, channels); colour from 0 to 1, as LeRobot reads it."""
+    image = np.atleast_3d(np.array(Image.open(io.BytesIO(png["bytes"]))))[::16, ::16]
+    return np.asarray(image.reshape(-1, image.shape[2]) / (255 if image.shape[2] == 3 else 1))
 
 
 def _columns(path: Path, fps: int) -> tuple[dict[str, Any], tuple[int, int]]:
@@ -98,6 +117,8 @@ def _columns(path: Path, fps: int) -> tuple[dict[str, Any], tuple[int, int]]:
     arm = [readings[i] for i in _latest([each.stamp for each in readings], ticks)]
     seen = [shots[i] for i in _latest([each[0] for each in shots], ticks[:-1])]
     poses = [np.r_[each.base_from_tcp[:3, 3], quaternion_of(each.base_from_tcp)] for each in arm]
+    for before, pose in itertools.pairwise(poses):
+        pose[3:] *= np.copysign(1, before[3:] @ pose[3:])  # Its sign would jump as the hand turns.
     vectors = (
         [np.r_[each.joints, pose] for each, pose in zip(arm[:-1], poses, strict=False)],
         [each.wrench for each in arm[:-1]],

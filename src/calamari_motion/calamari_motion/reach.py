@@ -76,10 +76,15 @@ class Reach:
             joints = reached
         return True
 
-    def fits(self, goal: ContactPatch, state: ArmState, obstacles: Array) -> Iterator[ContactPatch]:
-        """Patches that cover the goal's centre and are clear and in reach, the nearest first."""
+    def fits(
+        self, goal: ContactPatch, state: ArmState, obstacles: Array, is_exact: bool = False
+    ) -> Iterator[ContactPatch]:
+        """Patches that cover the goal's centre and are clear and in reach, the nearest first.
+
+        If `is_exact`, they only turn about that centre.
+        """
         face = self._tool.touch_at(np.eye(4), goal.curvature)
-        room = np.maximum(np.array([face.length, face.width]) / 2 - _OVERLAP, 0)
+        room = np.maximum(np.array([face.length, face.width]) / 2 - _OVERLAP, 0) * (not is_exact)
         yaws = np.arange(-6, 6) * np.pi / 12 if not goal.curvature else np.zeros(1)
         along, across, yaw = (
             g.ravel() for g in np.meshgrid(_SHARES * room[0], _SHARES * room[1], yaws)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from calamari_core.errors import bad_input
 from calamari_core.optimization import Progress
 from calamari_episodes.bag import find_episodes, read_info
 from calamari_perception.cloning import clone
@@ -24,6 +25,11 @@ def train(
     groups: dict[str, list[Path]] = defaultdict(list)
     for path in (paths := find_episodes(folder)):
         groups[read_info(path).task or GOALS].append(path)
+    if start is None and GOALS not in groups:
+        raise bad_input(
+            f"{folder} holds only guided recordings, which would leave a new goal network "
+            "untrained. Leave out --from-scratch."
+        )
     network, taught = load_policy(start) if start else (GoalNetwork(), [])
     curves = {}
     for index, (name, own) in enumerate(sorted(groups.items())):

@@ -92,6 +92,7 @@ class RemoteArm:
         self._end_stream(BridgeTarget.HALT)
 
     def follow_path(self, poses: Sequence[Pose]) -> None:
+        self._catch_up()
         with self._node.guarded_by(self.check):
             raise_on_failure(self._paths.call(FollowPath.Goal(poses=[to_pose(p) for p in poses])))
 
@@ -101,8 +102,14 @@ class RemoteArm:
 
     def grip(self, command: HandCommand) -> float:
         goal = Grip.Goal(opening=float(command.opening), force=float(command.force))
+        self._catch_up()
         with self._node.guarded_by(self.check):
             return float(raise_on_failure(self._grips.call(goal)).opening)
+
+    def _catch_up(self) -> None:
+        """A script that has not spun for a while must not take the bridge for silent."""
+        if self._heard_at is None or time.monotonic() - self._heard_at > SILENCE_TIMEOUT / 2:
+            self.observe()
 
     def _store(self, message: BridgeState) -> None:
         self.latest, self._heard_at = message, time.monotonic()

@@ -78,7 +78,7 @@ class Executive:
         self._arm.state()
         self._query = Query(instruction, episode=uuid.uuid4().hex)
         view = self._look()
-        task = task_for(view.skill, self._tasks, self._tool)  # Before anything moves.
+        task = task_for(view.skill, instruction, self._tasks, self._tool)  # Before any motion
         if task.skill == "sweep":
             view = self._find_pan(view)
         # Where there are obstacles, the arm may hide another. A camera on it has seen little yet.
@@ -153,7 +153,7 @@ class Executive:
 
     def _wipe(self, first: ContactPatch, course: Course, task: Task) -> None:
         has_wiped = False
-        if fit := self._wiper.approach(first, course.obstacles):
+        if fit := self._wiper.approach(first, course.obstacles, task.skill == "cover"):
             for touched in self._wiper.wipe(fit, course, task, task.goal_limit - self.goals):
                 self._touched += touched
                 self.goals += 1

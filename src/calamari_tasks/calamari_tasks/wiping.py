@@ -25,10 +25,10 @@ class Wiper:
     tool: Tool
     ask: Ask
 
-    def approach(self, goal: ContactPatch, obstacles: Array) -> ContactPatch | None:
+    def approach(self, goal: ContactPatch, obstacles: Array, is_exact: bool) -> ContactPatch | None:
         """Go to above a patch that covers the goal, and return it. None if there is no such way."""
         state = self.arm.state()
-        for fit in self.reach.fits(goal, state, obstacles):
+        for fit in self.reach.fits(goal, state, obstacles, is_exact):
             if not len(obstacles):
                 return fit  # The planner's own travel will do.
             if path := self.reach.approach([fit], state, obstacles):
@@ -47,7 +47,7 @@ class Wiper:
             if goal is None:
                 return
             planned = sweep(face, goal)
-            then = self._next(upcoming(), planned[-1], course) if left > 1 else None
+            then = self._next(upcoming(), planned[-1], course, is_exact) if left > 1 else None
             if then:
                 upcoming = self.ask(planned + sweep(planned[-1], then))
             # Beside an obstacle, only the exact place both covers the mark and keeps clear.
@@ -66,18 +66,20 @@ class Wiper:
             face, goal = touched[-1], then
             if goal is None and left > 1:
                 # That assumed a perfect stroke. Asking again is far quicker than a new landing.
-                goal = self._next(self.ask([face])(), face, course)
+                goal = self._next(self.ask([face])(), face, course, is_exact)
                 if goal:
                     upcoming = self.ask(sweep(face, goal))
 
-    def _next(self, view: Prediction, face: ContactPatch, course: Course) -> ContactPatch | None:
+    def _next(
+        self, view: Prediction, face: ContactPatch, course: Course, is_exact: bool
+    ) -> ContactPatch | None:
         """The predicted goal as the tool can take it, if it can slide there from `face`."""
         if (
             view.goal is None
             or np.linalg.norm(view.goal.center - face.center) > 1.2 * LONGEST_SLIDE
         ):
             return None
-        fits = self.reach.fits(view.goal, self.arm.state(), course.obstacles)
+        fits = self.reach.fits(view.goal, self.arm.state(), course.obstacles, is_exact)
         return next(
             (fit for fit in fits if self.reach.can_slide(face, fit, course.obstacles)), None
         )

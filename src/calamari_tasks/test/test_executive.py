@@ -108,7 +108,7 @@ def test_a_surface_that_stays_hidden_is_not_called_clean(rig):
 
 def test_a_mark_that_the_tool_cannot_get_to_is_skipped_and_reported(rig):
     rig, executive = rig([1.2, 0.5])
-    with pytest.raises(CalamariError, match="The rest is clean") as raised:
+    with pytest.raises(CalamariError, match="The rest is done") as raised:
         executive.execute("wipe")
     assert (raised.value.code, steps(rig).count("reach")) == (Code.UNREACHABLE, 1)
     assert rig.predictor.request.call_args.args[0].skipped[0].center[0] == 1.2

@@ -104,7 +104,7 @@ def _serve_page(client: StackNode, view: "LiveView") -> None:
         result = execute(client, view.asked.pop(), "tallest", [show])
         show(f"{result['status']}: {result['message']}")
     except CalamariError as error:
-        if error.code is not Code.BAD_INPUT:
+        if error.code not in (Code.BAD_INPUT, Code.UNSUPPORTED_INSTRUCTION):
             raise
         show(error.message)
     view.asked.clear()  # A click during one goal must not start another later.

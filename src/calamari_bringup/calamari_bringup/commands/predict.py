@@ -26,7 +26,7 @@ def predict(arguments: Namespace) -> dict[str, Any]:
 
     policy = ContactPolicy(None, weights)
     skill = policy.skill_for(arguments.instruction)
-    task_for(skill, chosen.tasks, chosen.tool if arguments.tool else None)
+    task_for(skill, arguments.instruction, chosen.tasks, chosen.tool if arguments.tool else None)
     prediction = policy.predict(frame, [], Query(arguments.instruction))
     goal, why = prediction.goal, policy.explanation
     if picture and why:

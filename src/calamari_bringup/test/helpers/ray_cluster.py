@@ -3,11 +3,18 @@
 Start it in a network namespace: Ray listens on every interface.
 """
 
+import contextlib
 import subprocess
 import sys
 
 import psutil
 from ray.cluster_utils import Cluster
+
+
+def is_at_work(worker):
+    with contextlib.suppress(psutil.Error):  # It may have just ended.
+        return "_on_one_thread" in " ".join(worker.cmdline())
+
 
 sys.stdout = sys.stderr  # Standard output is the command's.
 cluster = Cluster(head_node_args={"num_cpus": 1, "include_dashboard": False}, initialize_head=True)
@@ -18,7 +25,7 @@ try:
     command = [sys.executable, "-m", "calamari_bringup", *sys.argv[1:], "--ray", cluster.address]
     with subprocess.Popen(command) as process:
         while process.poll() is None:
-            if any("_on_one_thread" in " ".join(c.cmdline()) for c in raylet.children(True)):
+            if any(map(is_at_work, raylet.children(True))):
                 cluster.remove_node(other, allow_graceful=False)
                 print("Killed a node at work.", file=sys.stderr)
                 break

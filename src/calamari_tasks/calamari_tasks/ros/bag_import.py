@@ -28,7 +28,7 @@ _FRAME_PERIOD = 0.45  # s
 
 
 def events_of(bag: Path, calibration: Calibration | None) -> Iterator[ArmReading | Shot]:
-    """The camera is placed by the calibration if there is one, else by the bag's transforms."""
+    """The bag's own transforms place the camera if they can: it may have moved since."""
     with _reading(bag) as reader:
         if lacking := [topic for topic in TOPICS if topic not in reader.topics]:
             raise bad_input(f"{bag} lacks the topic {lacking[0]}. Record: {' '.join(TOPICS)}")
@@ -91,7 +91,7 @@ def _shot(
     color, depth, info = (latest[topic] for topic in _CAMERA)
     optical = info.header.frame_id
     mounts = [Calibration(name, name, np.eye(4)) for name in (names.BASE_FRAME, names.TCP_FRAME)]
-    for mount in [calibration] if calibration else mounts:
+    for mount in [*mounts, *([calibration] if calibration else [])]:
         if (inner := transforms.lookup(mount.child, optical)) is None:
             continue
         pose, on_hand = mount.parent_from_child @ inner, None
