@@ -22,6 +22,8 @@ def main() -> NoReturn:
     arguments = parse_arguments(sys.argv[1:])
     if "AMENT_PREFIX_PATH" not in os.environ:  # A wheel has no set-up script to source.
         os.environ.update(AMENT_PREFIX_PATH=sys.prefix, ROS_DISTRO="jazzy")
+    # By default torch's threads spin so long that one busy core slows training twentyfold.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     module, function = arguments.handler.split(".")
     try:
         # Imported late, because torch and ROS take seconds and `--help` needs neither.
