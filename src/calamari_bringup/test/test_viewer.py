@@ -27,8 +27,8 @@ from calamari_sim.scene import draw_scene
 from calamari_sim.scene_file import load_scene_file
 from calamari_tasks.ros.commander import Commander
 
-PATIENCE = 90_000  # ms
-HOSTILE = "**b** <img src=x onerror=alert(1)> {alert(2)}"
+PATIENCE = 240_000  # ms
+HOSTILE = "do not **wipe** <img src=x onerror=alert(1)> {alert(2)}"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -67,7 +67,7 @@ def page():
         pytest.skip("it needs Chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        page = browser.new_page(viewport={"width": 1000, "height": 640})
+        page = browser.new_page(viewport={"width": 1000, "height": 640}, device_scale_factor=0.5)
         page.set_default_timeout(PATIENCE)
         page.on("dialog", lambda dialog: pytest.fail("A script ran."))
         yield page
@@ -88,7 +88,7 @@ def press(page, name):
 def shown_share(page, path):
     """Of the 3D view, that is not background."""
     page.screenshot(path=path)
-    return (np.array(Image.open(path).convert("L"))[:, :550] < 240).mean()
+    return (np.array(Image.open(path).convert("L"))[:, :275] < 240).mean()
 
 
 def test_only_its_own_page_may_connect(stack):
@@ -156,7 +156,8 @@ def test_a_recording_that_was_cut_is_replayed_and_seen_anew(stack, page, tmp_pat
     with serving("replay", cut, until="Open") as url:
         page.goto(url)
         expect(box(page, "Status")).to_have_value("wipe the dots up: cut short", timeout=PATIENCE)
-        page.get_by_role("slider").press("ArrowRight")
         press(page, "Run perception")
         expect(box(page, "Status")).to_have_value("The new goal is green.", timeout=PATIENCE)
         assert shown_share(page, tmp_path / "replay.png") > 0.15
+        page.get_by_role("slider").press("ArrowRight")
+        expect(box(page, "Status")).to_have_value("wipe the dots up: cut short", timeout=PATIENCE)

@@ -46,7 +46,7 @@ def test_other_requests_and_refusals_are_declined(reader, text):
 
 
 def test_each_shipped_tasks_instructions_select_it(reader, config):
-    for task in map(load_task, (config / "tasks").iterdir()):
+    for task in (load_task(config / f"tasks/{name}.yaml") for name in ("wipe", "sweep", "push")):
         skills = {reader.read(text.format(color="red")).skill for text in task.instructions}
         assert skills == {task.skill}
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import trimesh
+import yourdfpy
 from viser.extras import ViserUrdf
 
 from calamari_core.camera import Frame
@@ -17,13 +19,14 @@ from calamari_viz.local_server import LocalServer
 _CLOUD_WIDTH = 240  # points
 _FARTHEST = 1.3  # m from the base
 _SET_BACK = 0.012  # m along each ray, or the depth's noise would bury lines on the surface.
+_MOST_FACES = 1200  # of each part of the robot
 _PLOT = (400, 110)
 
 
 class Viewer:
     def __init__(self, port: int) -> None:
         self.server = server = LocalServer(port)
-        self._robot = ViserUrdf(server, asset_dir() / "fr3.urdf", root_node_name="/robot")
+        self._robot = ViserUrdf(server, _light_robot(), root_node_name="/robot")
         self._hand = server.scene.add_frame("/hand", show_axes=False)
         self._lines: dict[str, Any] = {}
         # A text box, since Viser's labels and Markdown would interpret what users typed.
@@ -47,7 +50,7 @@ class Viewer:
         """Corners (3N, 3) in the TCP's frame."""
         faces = np.arange(len(triangles)).reshape(-1, 3)
         self.server.scene.add_mesh_simple(
-            "/hand/tool", triangles, faces, _bytes(color), flat_shading=True
+            "/hand/tool", triangles, faces, color=_bytes(color), flat_shading=True
         )
 
     def show_cloud(self, frame: Frame) -> None:
@@ -65,7 +68,7 @@ class Viewer:
             self._lines.pop(name).remove()
         for name, (ends, color) in lines.items():
             self._lines[name] = self.server.scene.add_line_segments(
-                f"/lines/{name}", ends.reshape(-1, 2, 3), _bytes(color), thickness=0.003
+                f"/lines/{name}", ends.reshape(-1, 2, 3), colors=_bytes(color), thickness=0.003
             )
 
     def show_forces(self, forces: Array) -> None:
@@ -73,6 +76,18 @@ class Viewer:
 
     def show_heatmaps(self, sheet: Array) -> None:
         self._heatmaps.image = sheet
+
+
+def _light_robot() -> yourdfpy.URDF:
+    """At full detail, a browser with no GPU lags by many seconds, and so does its Stop button."""
+    robot = yourdfpy.URDF.load(asset_dir() / "fr3.urdf", mesh_dir=str(asset_dir()))
+    for name, mesh in robot.scene.geometry.items():
+        if len(mesh.faces) > _MOST_FACES:
+            light = trimesh.Trimesh(mesh.vertices, mesh.faces)
+            light = light.simplify_quadric_decimation(face_count=_MOST_FACES)
+            light.visual = trimesh.visual.TextureVisuals(material=mesh.visual.material)
+            robot.scene.geometry[name] = light
+    return robot
 
 
 def _bytes(color: Sequence[float]) -> tuple[int, int, int]:
