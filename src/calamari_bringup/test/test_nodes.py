@@ -103,6 +103,13 @@ def test_five_processes_talk_on_loopback_only(stack):
     assert addresses == {"127.0.0.1"}
 
 
+def test_the_bridge_shares_no_memory_whose_lock_a_frozen_node_could_hold(stack):
+    def shares(name):
+        return any("fastrtps_port" in each.path for each in stack.children[name].memory_maps())
+
+    assert (shares("bridge"), shares("perception")) == (False, True)
+
+
 def test_every_topic_in_the_rviz_config_is_published_with_its_displays_type(stack, config):
     for display in YAML(typ="safe").load(config / "rviz/calamari.rviz")["Visualization Manager"][
         "Displays"

@@ -42,10 +42,10 @@ def peer_address() -> str | None:
     return os.environ.get(_PEER)
 
 
-def dds_environment() -> dict[str, str]:
+def dds_environment(controls_arm: bool = False) -> dict[str, str]:
     """Variables that confine a ROS process. Set them before it starts DDS."""
     middleware, scope = os.environ.get("RMW_IMPLEMENTATION") or _FAST_DDS, peer_address()
-    profile = "link" if scope else "loopback"
+    profile = "link" if scope else "control" if controls_arm else "loopback"
     # Fast DDS's own LOCALHOST mode drops images, so a profile takes its place.
     by_profile = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT", "ROS_STATIC_PEERS": ""}
     if middleware == _FAST_DDS:

@@ -124,8 +124,10 @@ def silent(what: str) -> CalamariError:
 
 
 @contextlib.contextmanager
-def ros_session(args: list[str], domain: int | None = None) -> Iterator[None]:
-    os.environ.update(dds_environment())
+def ros_session(
+    args: list[str], domain: int | None = None, controls_arm: bool = False
+) -> Iterator[None]:
+    os.environ.update(dds_environment(controls_arm))
     rclpy.init(args=args, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
     try:
         yield
@@ -133,10 +135,10 @@ def ros_session(args: list[str], domain: int | None = None) -> Iterator[None]:
         rclpy.shutdown()
 
 
-def run_node(create: Callable[[], StackNode]) -> None:
+def run_node(create: Callable[[], StackNode], controls_arm: bool = False) -> None:
     """A node's `main`. Bad set-up ends it with one message and status 2."""
     try:
-        with ros_session(sys.argv):
+        with ros_session(sys.argv, controls_arm=controls_arm):
             node = create()
             node.stop_on_signals()
             node.run()

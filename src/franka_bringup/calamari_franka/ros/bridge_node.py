@@ -267,4 +267,4 @@ class BridgeNode(StackNode):
 
 
 def main() -> None:
-    run_node(BridgeNode)
+    run_node(BridgeNode, controls_arm=True)

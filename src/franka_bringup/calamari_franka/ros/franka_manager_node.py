@@ -17,4 +17,4 @@ def _create() -> StackNode:
 
 
 def main() -> None:
-    run_node(_create)
+    run_node(_create, controls_arm=True)

@@ -34,4 +34,4 @@ class FrankyNode(StackNode):
 
 
 def main() -> None:
-    run_node(FrankyNode)
+    run_node(FrankyNode, controls_arm=True)
