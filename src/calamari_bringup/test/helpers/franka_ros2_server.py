@@ -82,7 +82,7 @@ class FrankaServer(simulator_node.SimulatorNode):
 
     def set_thresholds(self, request, response):
         response.success = not self._driver.status.active
-        self.has_thresholds = min(request.upper_force_thresholds_acceleration) > 15
+        self.has_thresholds = bool(min(request.upper_force_thresholds_acceleration) > 15)
         return response
 
     def list_controllers(self, _, response):
