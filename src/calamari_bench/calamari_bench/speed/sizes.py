@@ -73,7 +73,7 @@ def clouds(views: list[View]) -> Iterator[Row]:
 
 def tool_meshes(scratch: Path) -> Iterator[Row]:
     """From the file to the arm's model. The ball is the worst case: its hull keeps every face."""
-    ball = trimesh.creation.uv_sphere(0.03, count=(355, 355))
+    ball = trimesh.creation.uv_sphere(0.03, count=(392, 392))
     for mesh in (trimesh.creation.box((0.06, 0.06, 0.06)), ball):
         mesh.export(path := scratch / f"{len(mesh.faces)}.stl")
         yield row(f"tool_{path.stem}_faces", median_ms(functools.partial(_hold, path), 1))

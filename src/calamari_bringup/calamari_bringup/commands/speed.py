@@ -25,6 +25,7 @@ from calamari_bringup.rig import choose_rig
 from calamari_bringup.session import running
 from calamari_core.camera import millimetres
 from calamari_core.clouds import View
+from calamari_core.errors import CalamariError, Code
 from calamari_core.settings import load_yaml
 from reorient_planner.paper.design import NetworkDesign
 
@@ -64,9 +65,15 @@ def _commands(look: Look, view: View, scratch: Path) -> Iterator[Row]:
         ("predict", *files, "--instruction", look.instruction),
         ("stable-pose", cloud, "--viewpoint", *view.viewpoint),
     ):
-        command = [sys.executable, "-m", "calamari_bringup", *map(str, arguments)]
-        run = functools.partial(subprocess.run, command, capture_output=True)
-        yield row(f"command_{command[3].strip('-')}", median_ms(run, 3))
+        run = functools.partial(_run, *arguments)
+        yield row(f"command_{str(arguments[0]).strip('-')}", median_ms(run, 3))
+
+
+def _run(*arguments: object) -> None:
+    command = [sys.executable, "-m", "calamari_bringup", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode == 2 or "Traceback" in done.stderr:  # A decline takes its full time.
+        raise CalamariError(Code.NOT_READY, f"A timed command failed: {done.stderr[-500:]}")
 
 
 def _nodes(
