@@ -19,7 +19,7 @@ def test_a_link_that_is_cut_in_a_wipe_stops_the_arm_and_the_next_goal_succeeds(i
     report = json.loads(done.stdout)
     assert (report["was_wiping"], report["unsafe"]) == (True, "")
     assert (report["fault"], report["code"]) == ("stale_command", "not_ready")
-    assert report["next_goal"] == "succeeded"
+    assert report["next_goal"] == "succeeded", done.stderr[-2000:]
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,13 @@ with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as
             ip("link set inference down")
             client.wait_for(code, 60, "the goal")
             ended_with = code()
+            # If the cut fell between two goals, the arm holds, and faults only after 30 s.
+            operator.pause(max(cut_at + 33 - time.monotonic(), 0))
             ip("link set inference up")
             stamp = operator.arm.latest.header.stamp
             client.wait_for(lambda: operator.arm.latest.header.stamp != stamp, 60, "the link")
+            # The first states to arrive may have been queued since the cut.
+            client.spin_until(lambda: operator.arm.latest.fault_code, 10)
             fault, outcome = (
                 operator.arm.latest.fault_code,
                 Outcome(operator.trace(), cut_at, ended_with, 0),
@@ -62,7 +66,12 @@ with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as
             gaps = outcome.trace[1:, 0] - outcome.trace[:-1, 0]
             outcome = outcome._replace(stopped_at=max(cut_at, outcome.trace[gaps.argmax() + 1, 0]))
             operator.get_ready()
-            report = {"was_wiping": was_wiping, "fault": fault, "next_goal": operator.wipe_afresh()}
+            for _ in range(6):  # The doctor refuses until DDS has found the robot again.
+                if (next_goal := operator.wipe_afresh()) != "unfit":
+                    break
+                print(operator.message, file=sys.stderr)
+                operator.pause(3)
+            report = {"was_wiping": was_wiping, "fault": fault, "next_goal": next_goal}
             print(json.dumps(report | judge(outcome, rig.cell.spec.workspace)))
     finally:
         robot.terminate()
