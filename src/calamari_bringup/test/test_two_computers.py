@@ -18,7 +18,9 @@ def test_a_link_that_is_cut_in_a_wipe_stops_the_arm_and_the_next_goal_succeeds(i
     assert done.returncode == 0, done.stderr[-4000:]
     report = json.loads(done.stdout)
     assert (report["was_wiping"], report["unsafe"]) == (True, "")
-    assert (report["fault"], report["code"]) == ("stale_command", "not_ready")
+    assert report["code"] == "not_ready"
+    # Between two goals, the arm already holds still.
+    assert (report["mode"], report["fault"]) in {("fault", "stale_command"), ("holding", "")}
     assert report["next_goal"] == "succeeded", done.stderr[-2000:]
 
 

@@ -4,6 +4,7 @@ Run it in a new namespace, which plays the inference computer. Argument: a folde
 """
 
 import json
+import math
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from calamari_bringup.choices import choose
 from calamari_bringup.resources import find_config
 from calamari_bringup.rig import choose_rig
 from calamari_bringup.session import running
+from calamari_ros.convert import from_xyz
 
 folder = Path(sys.argv[1])
 cell, params = folder / "cell.yaml", folder / "params.yaml"
@@ -47,17 +49,23 @@ with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as
             operator.get_ready()
             code = operator.send()[1]
             client.wait_for(lambda: operator.is_sliding or code(), 200, "a stroke")
+            landed = from_xyz(operator.arm.latest.pose.position)
+
+            def is_under_way():
+                moved = from_xyz(operator.arm.latest.pose.position) - landed
+                return operator.is_sliding and math.hypot(*moved[:2]) > 0.005
+
+            client.wait_for(lambda: is_under_way() or code(), 200, "a stroke")
             was_wiping, cut_at = not code(), time.monotonic()
             ip("link set inference down")
             client.wait_for(code, 60, "the goal")
             ended_with = code()
-            # If the cut fell between two goals, the arm holds, and faults only after 30 s.
-            operator.pause(max(cut_at + 33 - time.monotonic(), 0))
             ip("link set inference up")
             stamp = operator.arm.latest.header.stamp
             client.wait_for(lambda: operator.arm.latest.header.stamp != stamp, 60, "the link")
             # The first states to arrive may have been queued since the cut.
-            client.spin_until(lambda: operator.arm.latest.fault_code, 10)
+            client.spin_until(lambda: operator.arm.latest.fault_code, 1.5)
+            mode = operator.arm.latest.mode
             fault, outcome = (
                 operator.arm.latest.fault_code,
                 Outcome(operator.trace(), cut_at, ended_with, 0),
@@ -66,12 +74,9 @@ with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as
             gaps = outcome.trace[1:, 0] - outcome.trace[:-1, 0]
             outcome = outcome._replace(stopped_at=max(cut_at, outcome.trace[gaps.argmax() + 1, 0]))
             operator.get_ready()
-            for _ in range(6):  # The doctor refuses until DDS has found the robot again.
-                if (next_goal := operator.wipe_afresh()) != "unfit":
-                    break
-                print(operator.message, file=sys.stderr)
-                operator.pause(3)
-            report = {"was_wiping": was_wiping, "fault": fault, "next_goal": next_goal}
+            report = {"was_wiping": was_wiping, "fault": fault, "mode": mode}
+            report["next_goal"] = operator.wipe_afresh()
+            print(operator.message, file=sys.stderr)
             print(json.dumps(report | judge(outcome, rig.cell.spec.workspace)))
     finally:
         robot.terminate()

@@ -14,6 +14,7 @@ from calamari_ros.names import BRIDGE_TARGET
 from calamari_ros.network import peer_address
 
 _OURS = {"bridge", "planner", "executive", "reorienter"}
+_NAMELESS = "_NODE_NAME_UNKNOWN_"
 
 
 def image_qos(node: Node, camera: CameraNames) -> Check:
@@ -30,8 +31,13 @@ def image_qos(node: Node, camera: CameraNames) -> Check:
 
 def commanders(node: Node) -> list[Check]:
     def senders(*topics: str) -> set[str]:
-        infos = (info for topic in topics for info in node.get_publishers_info_by_topic(topic))
-        return {info.node_name for info in infos}
+        found = set()
+        for infos in map(node.get_publishers_info_by_topic, topics):
+            # After a link was down, DDS may never learn a name again. A rival would be a second.
+            found |= {info.node_name for info in infos} - (
+                {_NAMELESS} if len(infos) == 1 else set()
+            )
+        return found
 
     past = ", ".join(sorted(senders(TARGET_POSE, TARGET_WRENCH, TARGET_STIFFNESS) - {"bridge"}))
     others = ", ".join(sorted(senders(BRIDGE_TARGET) - _OURS))
