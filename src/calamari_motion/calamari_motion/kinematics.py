@@ -19,7 +19,7 @@ _JOINT_MARGIN = 0.05  # rad kept clear of each joint limit
 TOOL_LEAD = (15.0, 3.0)  # N and N m with which the bridge's target can pull a tool
 _MIX = 0.07  # How much a joint's wanted speed counts against its measured one, for its friction.
 _ELBOW, _HAND_ENDS = "fr3_link4", np.array([(0, 0, 0), (0, 0.1, -0.07), (0, -0.1, -0.07)])
-_HAND_IMPACT, _ELBOW_IMPACT = 1250.0, 2700.0  # N for each m/s: the most of simulated hits
+_HAND_IMPACT, _ELBOW_IMPACT = 1250.0, 3500.0  # N for each m/s: the most of simulated hits
 _NUDGE = 0.01  # m or rad
 _SIGNS = np.array([(1, *signs) for signs in itertools.product((1, -1), repeat=6)])
 _WRIST_RESERVE = 0.6  # rad more on the last joint, which moving sideways uses up.
